@@ -1,0 +1,31 @@
+"""Tenpast labels every stroke of a Clock Drawing Test as it is drawn."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tenpast.clock.engine import ClockEngine
+    from tenpast.clock.model import ClockModel
+    from tenpast_protocols.errors import TenpastError
+    from tenpast_protocols.ink import Drawing, Stroke
+    from tenpast_protocols.symbols import Reading, Symbol
+
+__all__ = ["ClockEngine", "ClockModel", "Drawing", "Reading", "Stroke", "Symbol", "TenpastError"]
+
+# Names load on first use, so that a subscriber or `--help` never waits for Numba.
+_HOMES = {
+    "ClockEngine": "tenpast.clock.engine",
+    "ClockModel": "tenpast.clock.model",
+    "Drawing": "tenpast_protocols.ink",
+    "Reading": "tenpast_protocols.symbols",
+    "Stroke": "tenpast_protocols.ink",
+    "Symbol": "tenpast_protocols.symbols",
+    "TenpastError": "tenpast_protocols.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tenpast' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(_HOMES[name]), name)
+    return value

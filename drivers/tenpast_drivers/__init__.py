@@ -1,0 +1,1 @@
+"""Transports that carry pen bytes, and emulated pens that produce them."""

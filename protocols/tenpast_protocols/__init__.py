@@ -1,0 +1,1 @@
+"""Values and bytes: ink, pen protocols, bus messages and file formats. Nothing here opens a device."""

@@ -1,0 +1,66 @@
+"""What a recognizer says of a drawing. Labelled truth has the same shape."""
+
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """A next-best reading of a symbol's ink."""
+
+    kind: str
+    confidence: float
+    value: int | None = None
+
+    def to_json(self) -> Json:
+        return _stated_fields(self)
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """Strokes that belong together, and what they are. Fields that don't apply to the kind are None."""
+
+    kind: str
+    strokes: tuple[int, ...]
+    value: int | None = None
+    roman: bool | None = None
+    position: int | None = None
+    """The hour, 1 to 12, at whose place on the dial a numeral stands."""
+    appearance: int | None = None
+    """What a numeral's ink reads as with no context."""
+    hand: str | None = None
+    points_at: int | None = None
+    replaced: bool = False
+    replaced_by: tuple[int, ...] | None = None
+    """The strokes of the symbol that took this one's place."""
+    confidence: float | None = None
+    doubtful: bool | None = None
+    alternatives: tuple[Alternative, ...] | None = None
+    attempt: int | None = None
+    """Counts from 1, on a page with several clocks."""
+
+    def to_json(self) -> Json:
+        fields = _stated_fields(self)
+        if self.alternatives is not None:
+            fields["alternatives"] = [alternative.to_json() for alternative in self.alternatives]
+        return fields
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The labels of a drawing's first `strokes` strokes."""
+
+    strokes: int
+    symbols: tuple[Symbol, ...]
+    quarter_turns: int = 0
+    """How many quarter turns clockwise from upright the drawing lies."""
+
+
+def _stated_fields(record: Alternative | Symbol) -> Json:
+    return {
+        name: list(value) if type(value) is tuple else value
+        for name, value in vars(record).items()
+        if value is not None
+    }
