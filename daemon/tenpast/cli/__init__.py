@@ -1,0 +1,28 @@
+"""The `tenpast` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from tenpast.cli.terminal import complain
+from tenpast_protocols.errors import TenpastError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+@app.callback()
+def tenpast() -> None:
+    """Read digital pens and label every stroke of a Clock Drawing Test as it is drawn."""
+
+
+def main() -> None:
+    # Whatever Tenpast writes may hold a patient's ink.
+    os.umask(0o077)
+    try:
+        app()
+    except (TenpastError, OSError) as error:
+        complain(error)
+        sys.exit(1)

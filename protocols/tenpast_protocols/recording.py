@@ -1,0 +1,33 @@
+"""What is known of how a drawing was captured, so that lost ink is never read as ink not drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from tenpast_protocols.ink import Drawing
+
+Timing = Literal["pen", "counted", "arrival"]
+"""Where sample times come from: the pen's clock, counting samples between its stamps, or the host."""
+
+
+class Gap(Struct, frozen=True, omit_defaults=True):
+    """Ink may be missing just before sample `offset` of `stroke`."""
+
+    stroke: int
+    offset: int
+    cause: str
+    lost: int | None = None
+    """How many events, where the pen numbers them."""
+
+
+class Recording(Struct, frozen=True):
+    timing: Timing
+    amended: bool = False
+    """Strokes that the pen had stored were added later."""
+    gaps: tuple[Gap, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordedDrawing(Drawing):
+    recording: Recording
