@@ -1,0 +1,1 @@
+"""The incremental clock engine, one file per stage. `engine` shows their order."""

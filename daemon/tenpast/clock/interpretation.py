@@ -1,0 +1,48 @@
+"""The stages that look at a whole clock, and so run again after each stroke."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tenpast.clock.dial import fit_dial
+from tenpast.clock.kinds import first_beliefs, kind_features
+from tenpast.clock.layers import overlap_features, struck_strokes
+from tenpast.clock.merit import merit_features
+from tenpast.clock.model import KIND_ROUNDS, ClockModel
+from tenpast.clock.search import choose_numerals, shortlisted
+from tenpast.clock.sheet import Ink
+from tenpast.geometry.jit import Array, Records
+from tenpast.geometry.network import Network
+
+
+class Interpretation(NamedTuple):
+    dials: Records
+    beliefs: Array
+    struck_by: Array
+    numerals: Records
+
+
+def interpret(ink: Ink, model: ClockModel) -> Interpretation:
+    beliefs, dials = believe(ink, model.networks)
+    shortlist, chances = shortlist_slices(ink, beliefs, dials, model.networks)
+    overlaps, rows = overlap_features(*ink, shortlist, chances, dials)
+    overwriting = model.networks["overwriting"](rows)
+    struck_by = struck_strokes(ink.traces, ink.links, beliefs, dials)
+    numerals = choose_numerals(
+        ink.slices, shortlist, chances, beliefs, struck_by, overlaps, overwriting, dials, model.context
+    )
+    return Interpretation(dials, beliefs, struck_by, numerals)
+
+
+def believe(ink: Ink, networks: Mapping[str, Network], rounds: int = KIND_ROUNDS) -> tuple[Array, Records]:
+    """How likely each stroke is to be of each kind, and the dial that follows."""
+    beliefs = first_beliefs(ink.traces, ink.slices)
+    for round_ in range(rounds):
+        beliefs = networks[f"kinds{round_}"](kind_features(*ink, beliefs, fit_dial(ink.traces, beliefs)))
+    return beliefs, fit_dial(ink.traces, beliefs)
+
+
+def shortlist_slices(
+    ink: Ink, beliefs: Array, dials: Records, networks: Mapping[str, Network]
+) -> tuple[Array, Array]:
+    indices, rows = merit_features(ink.traces, ink.slices, beliefs, dials)
+    return shortlisted(indices, networks["merit"](rows))

@@ -1,0 +1,169 @@
+"""The coarse kind of each stroke.
+
+Beliefs start from appearance. Each round then refits the dial and rereads every stroke beside what its
+neighbours were last believed to be, so that a V becomes an arrowhead once a shaft reaches it.
+"""
+
+import math
+
+import numpy as np
+
+from tenpast.clock.dial import on_dial
+from tenpast.clock.glyphs import apparent_kinds
+from tenpast.clock.links import describe_shape
+from tenpast.clock.records import (
+    HAND,
+    KIND_COUNT,
+    LOOK_FEATURES,
+    OVERWRITES,
+    POINTS,
+    SAME_NUMERAL,
+    SAME_OTHER,
+)
+from tenpast.geometry.boxes import longer_side
+from tenpast.geometry.jit import Array, Record, Records, inner, kernel
+from tenpast.geometry.numbers import TINY, log_ratio, nearness, norm, put, squash, unit
+from tenpast.geometry.polyline import point_at
+
+_TIES = 5  # ways in which a neighbour's kind bears on a stroke
+_NEIGHBOUR_FEATURES = 2 * (_TIES * KIND_COUNT + 1)
+FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 55
+
+
+@kernel
+def first_beliefs(traces: Records, slices: Records) -> Array:
+    beliefs = np.empty((len(traces), KIND_COUNT), np.float32)
+    for i in range(len(traces)):
+        put(beliefs[i], 0, apparent_kinds(slices[traces[i].slice]))
+    return beliefs
+
+
+@kernel
+def kind_features(traces: Records, links: Records, slices: Records, beliefs: Array, dials: Records) -> Array:
+    dial = dials[0]
+    rows = np.zeros((len(traces), FEATURES), np.float32)
+    for link in links:
+        _tell(link, link.earlier_astray, link.later_astray, beliefs[link.later], dial, rows[link.earlier])
+        later = rows[link.later, _NEIGHBOUR_FEATURES // 2 :]
+        _tell(link, link.later_astray, link.earlier_astray, beliefs[link.earlier], dial, later)
+    support = _support(slices, len(traces))
+    before, after = np.zeros(KIND_COUNT), np.zeros(KIND_COUNT)
+    for i in range(len(traces)):
+        for kind in range(KIND_COUNT):
+            after[kind] += beliefs[i, kind]
+    tips = np.empty(len(traces), np.complex128)
+    for i in range(len(traces)):
+        row = rows[i]
+        at = put(row, _NEIGHBOUR_FEATURES, slices[traces[i].slice].look)
+        at = put(row, at, beliefs[i])
+        for kind in range(KIND_COUNT):
+            after[kind] -= beliefs[i, kind]
+            at = put(row, at, (_tally(before[kind]), _tally(after[kind])))
+            before[kind] += beliefs[i, kind]
+        at = _describe_sequence(traces, links, beliefs, i, dial, row, at)
+        at = describe_shape(traces[i], row, at)
+        at, tips[i] = _describe_place(traces[i], dial, row, at)
+        page = log_ratio(longer_side(traces[-1].page_span), 2 * dial.radius)
+        put(row, at, (support[i, 0], support[i, 1], page, dial.faced))
+    for i in range(len(traces)):
+        if beliefs[i, HAND] > 0.2 and traces[i].size > 0.2 * dial.radius:
+            for j in range(len(traces)):
+                closeness = nearness(norm(traces[j].middle - tips[i]), 0.1 * dial.radius) * (i != j)
+                rows[j, -1] = max(rows[j, -1], closeness * beliefs[i, HAND])
+    return rows
+
+
+@inner
+def _tally(count: float) -> float:
+    return count / (abs(count) + 3) if count > 0.02 else 0.0
+
+
+@inner
+def _tell(
+    link: Record, own_astray: float, other_astray: float, belief: Array, dial: Record, row: Array
+) -> None:
+    """Pass a neighbour's belief along each tie: touching, lying along it, covering it, belonging with it."""
+    reach = 0.04 * dial.radius
+    ties = (
+        nearness(link.gap, reach / 2),
+        nearness(own_astray, reach),
+        nearness(other_astray, reach),
+        link.relation[SAME_NUMERAL],
+        link.relation[SAME_OTHER],
+    )
+    for kind in range(KIND_COUNT):
+        if belief[kind] > 0.02:
+            for tie in range(_TIES):
+                told = ties[tie] * belief[kind]
+                if told > max(0.02, row[kind * _TIES + tie]):
+                    row[kind * _TIES + tie] = told
+    row[_TIES * KIND_COUNT] = max(row[_TIES * KIND_COUNT], link.relation[OVERWRITES])
+
+
+@inner
+def _support(slices: Records, strokes: int) -> Array:
+    """How well each stroke reads as part of some numeral: by appearance, and with cohesion too."""
+    support = np.zeros((strokes, 2))
+    for group in slices:
+        legible = 1 / (1 + math.exp(-group.legibility / 2))
+        for k in range(group.count):
+            stroke = group.members[k]
+            support[stroke, 0] = max(support[stroke, 0], legible)
+            support[stroke, 1] = max(support[stroke, 1], legible * math.exp(group.cohesion / 3))
+    return support
+
+
+@inner
+def _describe_sequence(
+    traces: Records, links: Records, beliefs: Array, index: int, dial: Record, row: Array, at: int
+) -> int:
+    """The two strokes before and the two after."""
+    trace = traces[index]
+    for step in (-2, -1, 1, 2):
+        if 0 <= index + step < len(traces):
+            other = traces[index + step]
+            put(row, at, beliefs[index + step])
+            outward = norm(on_dial(dial, other.middle)) - norm(on_dial(dial, trace.middle))
+            distance = norm(other.middle - trace.middle) / dial.radius
+            likeness = (log_ratio(other.size, trace.size), squash(4 * outward), squash(2 * distance))
+            put(row, at + KIND_COUNT, likeness)
+        at += KIND_COUNT + 3
+    for later in (index, index + 1):
+        if 0 < later < len(traces):
+            link = links[traces[later].first_link]
+            ties = (
+                link.relation[SAME_NUMERAL],
+                link.relation[SAME_OTHER],
+                squash(5 * link.gap / dial.radius),
+            )
+            put(row, put(row, at, ties), (traces[later].hesitation, 1.0 * (traces[later].pause > 0)))
+        at += 5
+    return at
+
+
+@inner
+def _describe_place(trace: Record, dial: Record, row: Array, at: int) -> tuple[int, complex]:
+    """Also returns the stroke's point furthest from the centre."""
+    middle = on_dial(dial, trace.middle)
+    outward = unit(middle).conjugate()
+    nearest, furthest, mean, tip = 1e9, 0.0, 0.0, trace.start
+    leftmost, rightmost = 1e9, -1e9
+    for i in range(0, POINTS, 3):
+        point = point_at(trace.x, trace.y, i)
+        place = on_dial(dial, point)
+        tip = point if norm(place) > furthest else tip
+        nearest, furthest = min(nearest, norm(place)), max(furthest, norm(place))
+        mean += norm(place) / (POINTS // 3 + 1)
+        leftmost, rightmost = min(leftmost, (place * outward).imag), max(rightmost, (place * outward).imag)
+    size = trace.size / dial.radius
+    travel = (trace.end - trace.start) * outward / trace.size
+    for radius in (nearest, furthest, mean, norm(middle)):
+        at = put(row, at, (squash(radius), nearness(radius - 1, 0.06), nearness(radius, 0.12)))
+    at = put(row, at, (log_ratio(size, 0.2), squash(4 * size), log_ratio(trace.size, dial.height)))
+    at = put(
+        row,
+        at,
+        (squash((furthest - nearest) / (size + TINY)), squash((rightmost - leftmost) / (size + TINY))),
+    )
+    at = put(row, at, (travel.real, abs(travel.imag), outward.real, outward.imag))
+    return put(row, at, (squash(5 * (norm(middle) - dial.ring)), log_ratio(dial.height, dial.radius))), tip

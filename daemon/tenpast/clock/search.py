@@ -1,0 +1,183 @@
+"""Segmenting and recognising together: which slices are the numerals, and what they say.
+
+A choice of slices scores their own merit plus how well they read under the CRF. Starting from the best by
+merit, each close rival is tried in turn, with whatever must change around it.
+"""
+
+import math
+
+import numpy as np
+
+from tenpast.clock.context import Context, agreement, chain, place_factors, read_in_context
+from tenpast.clock.dial import hour_of, on_dial
+from tenpast.clock.records import NUMERAL, VALUES
+from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.geometry.numbers import clip, logit
+
+MAX_SHORTLIST = 120
+_LEAST_MERIT = 1e-4
+_MAX_SWEEPS, _MAX_TRIALS = 4, 120
+_CONTEXT_REACH = 12.0  # a rival that trails by more than this in merit isn't worth a CRF pass
+# Weights of the evidence, beside a slice's own log odds.
+_KIND_WEIGHT, _CONTEXT_WEIGHT, _SLICE_BONUS = 0.6, 1.0, 2.0
+# The glyph network is surer than it should be of writers it hasn't met.
+_SOFTENING = 0.7
+CLEAR = 0.9995  # appearance this sure is never overruled
+
+CHOICE = np.dtype(
+    [
+        ("slice", "i8"),
+        ("hour", "f8"),
+        ("covered_by", "i8"),  # the slice written over it, or -1
+        ("struck", "?"),
+        ("grouping", "f8"),  # the probability that these are the right strokes
+        ("values", "f8", VALUES),
+    ],
+    align=True,
+)
+
+
+@kernel
+def shortlisted(indices: Array, merits: Array) -> tuple[Array, Array]:
+    """The slices worth trying and their probabilities, best first."""
+    shortlist, chances = np.empty(MAX_SHORTLIST + 1, np.int64), np.empty(MAX_SHORTLIST + 1)
+    count = 0
+    for i in range(len(indices)):
+        if merits[i, 1] > _LEAST_MERIT:
+            place = count
+            while place > 0 and chances[place - 1] < merits[i, 1]:
+                shortlist[place], chances[place] = shortlist[place - 1], chances[place - 1]
+                place -= 1
+            shortlist[place], chances[place] = indices[i], merits[i, 1]
+            count = min(count + 1, MAX_SHORTLIST)
+    return shortlist[:count], chances[:count]
+
+
+@inner
+def soften(values: Array, appearance: Array) -> None:
+    """Appearance as the CRF sees it. Clear ink leaves no other reading open."""
+    peak = total = 0.0
+    for value in values:
+        peak = max(peak, value)
+    for value in range(VALUES):
+        ruled_out = peak > CLEAR and values[value] < peak
+        appearance[value] = 0.0 if ruled_out else (values[value] + 1e-9) ** _SOFTENING
+        total += appearance[value]
+    for value in range(VALUES):
+        appearance[value] /= total
+
+
+@kernel
+def choose_numerals(
+    slices: Records,
+    shortlist: Array,
+    chances: Array,
+    beliefs: Array,
+    struck_by: Array,
+    overlaps: Array,
+    overwriting: Array,
+    dials: Records,
+    context: Context,
+) -> Records:
+    count = len(shortlist)
+    options, gains, began = np.empty(count, CHOICE), np.empty(count), np.empty(count, np.int64)
+    hours, appearance = np.empty(count), np.empty((count, VALUES))
+    for i in range(count):
+        group, option = slices[shortlist[i]], options[i]
+        option.slice, began[i] = shortlist[i], group.members[0]
+        option.hour = hours[i] = hour_of(on_dial(dials[0], group.middle))
+        soften(group.values, appearance[i])
+        gains[i], strikes = logit(chances[i]) + _SLICE_BONUS, 0
+        for k in range(group.count):
+            gains[i] += _KIND_WEIGHT * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
+            strikes += struck_by[group.members[k]] > group.members[group.count - 1]
+        option.struck = 2 * strikes >= group.count
+    places = place_factors(context, hours)
+
+    chosen, trial = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+    owners, doubt = np.empty(len(beliefs), np.int64), np.zeros(count)
+    best_gain = best = -1e30
+    trials = 0
+    for _ in range(_MAX_SWEEPS):
+        improved = False
+        for i in range(count):
+            doubt[i] = 0
+        for move in range(-1 if trials == 0 else 0, count):
+            gain = _toggle(slices, shortlist, gains, chosen, move, trial, owners)
+            if gain < best_gain - _CONTEXT_REACH or trials == _MAX_TRIALS:
+                continue
+            trials += 1
+            live, score = _peel(options, trial, overlaps, overwriting), gain
+            if len(live):
+                nodes, edges = chain(live, hours, began)
+                score += _CONTEXT_WEIGHT * (
+                    agreement(context, nodes, edges, places, appearance) + 2.0 * len(live)
+                )
+            if score > best + 1e-6:
+                chosen, trial, best, best_gain, improved = trial, chosen, score, gain, move >= 0
+                continue
+            for i in range(count):
+                if chosen[i] and not trial[i]:
+                    doubt[i] = max(doubt[i], math.exp(score - best))
+        if not improved:
+            break
+
+    live = _peel(options, chosen, overlaps, overwriting)
+    if len(live):
+        nodes, edges = chain(live, hours, began)
+        marginals = read_in_context(context, nodes, edges, places, appearance)
+        for node in range(1, len(nodes)):
+            for value in range(VALUES):
+                appearance[nodes[node], value] = marginals[node, value]
+    kept = 0
+    for i in range(count):
+        if chosen[i]:
+            options[kept] = options[i]
+            options[kept].grouping = 1 / (1 + doubt[i])
+            for value in range(VALUES):
+                options[kept].values[value] = appearance[i, value]
+            kept += 1
+    return options[:kept]
+
+
+@inner
+def _toggle(
+    slices: Records, shortlist: Array, gains: Array, chosen: Array, move: int, trial: Array, owners: Array
+) -> float:
+    """Make `trial` from `chosen` by taking or dropping slice `move`, then covering what ink is left over."""
+    for stroke in range(len(owners)):
+        owners[stroke] = -1
+    for i in range(len(trial)):
+        trial[i] = False
+    total = 0.0
+    for stage in range(3):
+        for i in range(len(trial)):
+            wanted = (i == move and not chosen[i]) if stage == 0 else i != move
+            if not wanted or (stage == 1 and not chosen[i]) or (stage == 2 and gains[i] < 0):
+                continue
+            group, free = slices[shortlist[i]], True
+            for k in range(group.count):
+                free &= owners[group.members[k]] < 0
+            if free:
+                for k in range(group.count):
+                    owners[group.members[k]] = i
+                trial[i] = True
+                total += gains[i]
+    return total
+
+
+@inner
+def _peel(options: Records, chosen: Array, overlaps: Array, overwriting: Array) -> Array:
+    """Mark which chosen slices lie under others, and return the rest: the final drawing."""
+    for option in options:
+        option.covered_by = -1
+    for pair in range(len(overlaps)):
+        under, over = overlaps[pair, 0], overlaps[pair, 1]
+        if chosen[under] and chosen[over] and overwriting[pair, 1] > 0.5:
+            options[under].covered_by = options[over].slice
+    live, count = np.empty(len(options), np.int64), 0
+    for i in range(len(options)):
+        if chosen[i] and options[i].covered_by < 0 and not options[i].struck:
+            live[count] = i
+            count += 1
+    return live[:count]

@@ -1,0 +1,60 @@
+"""Strokes made uniform, with the measurements that later stages share."""
+
+import numpy as np
+
+from tenpast.geometry.boxes import longer_side, union
+from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.geometry.numbers import clip, log_ratio, median
+from tenpast.geometry.polyline import point_at, resample, turning
+from tenpast_protocols.ink import Stroke
+
+SPECK = 0.02  # of the page's size
+_MEMORY = 24  # strokes that set the usual size and pace
+
+
+def append_trace(traces: Records, stroke: Stroke, origin: complex, quarter_turns: int) -> None:
+    """Fill the last of `traces` from a stroke that lies `quarter_turns` clockwise from upright."""
+    began, ended = (0.0, 0.0) if stroke.t is None else (stroke.t[0], stroke.t[-1])
+    _trace(traces, stroke.x, stroke.y, began, ended, origin, (1 + 0j, -1j, -1 + 0j, 1j)[quarter_turns])
+
+
+@kernel
+def _trace(
+    traces: Records, x: Array, y: Array, began: float, ended: float, origin: complex, spin: complex
+) -> None:
+    trace = traces[-1]
+    trace.length = resample(x, y, origin, spin, trace.x, trace.y)
+    trace.start, trace.end = point_at(trace.x, trace.y, 0), point_at(trace.x, trace.y, len(trace.x))
+    trace.curl, trace.wiggle = turning(trace.x, trace.y, 3)
+    low = high = trace.start
+    for i in range(len(trace.x)):
+        point = point_at(trace.x, trace.y, i)
+        low = complex(min(low.real, point.real), min(low.imag, point.imag))
+        high = complex(max(high.real, point.real), max(high.imag, point.imag))
+    trace.middle, trace.span, trace.size = (low + high) / 2, high - low, longer_side(high - low)
+    trace.ended, trace.duration, trace.pause = ended, max(ended - began, 0.0), 0.0
+    trace.page_middle, trace.page_span = trace.middle, trace.span
+    if len(traces) > 1:
+        previous = traces[-2]
+        trace.pause = clip(began - previous.ended, 0.0, 60.0)
+        # A stray tap far from the clock must not stretch the page, whether it comes first or last.
+        if trace.size < SPECK * longer_side(previous.page_span):
+            trace.page_middle, trace.page_span = previous.page_middle, previous.page_span
+        elif longer_side(previous.page_span) >= SPECK * trace.size:
+            trace.page_middle, trace.page_span = union(previous.page_middle, previous.page_span, trace)
+    _set_habits(traces[max(len(traces) - _MEMORY, 0) :])
+
+
+@inner
+def _set_habits(recent: Records) -> None:
+    """Judge sizes and pauses by the writer's own, since slow or small writing is no less orderly."""
+    values, weights = np.empty((3, len(recent))), np.empty((2, len(recent)))
+    for i in range(len(recent)):
+        values[0, i], values[1, i], values[2, i] = recent[i].size, recent[i].pause, recent[i].duration
+        weights[0, i], weights[1, i] = 1, recent[i].pause > 0
+    trace = recent[-1]
+    trace.typical = median(values[0], weights[0])
+    trace.hesitation = trace.idleness = 0.0
+    if trace.pause > 0:
+        trace.hesitation = log_ratio(trace.pause, median(values[1], weights[1]))
+        trace.idleness = log_ratio(trace.pause, median(values[2], weights[1]) + 0.01)

@@ -1,0 +1,1 @@
+"""Numba kernels that every recognizer shares. Points are complex numbers, x + iy."""

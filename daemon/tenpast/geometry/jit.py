@@ -1,0 +1,47 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Array = NDArray[Any]
+# An element of a structured array, or an array of them. Kernels read the fields as attributes.
+Record = Any
+Records = Any
+
+_KERNEL_PACKAGES = ("geometry", "clock")
+_OPTIONS = {"fastmath": True, "error_model": "numpy"}
+
+
+def _cache_folder() -> str:
+    """Numba misses an edit to a kernel that is called from another file, so all sources name the folder."""
+    root = Path(__file__).parents[1]
+    sources = sorted(path for package in _KERNEL_PACKAGES for path in (root / package).glob("*.py"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tenpast")) / f"kernels-{digest}")
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    # The setting is Numba's own, and an embedding program may use it too.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call, which is quicker."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))

@@ -1,0 +1,79 @@
+"""Small fully connected classifiers: ReLU layers, then a softmax."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from tenpast.geometry.jit import Array, inner, kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    widths: Array
+    weights: Array
+    """Layer after layer: a row per input, then a row of biases."""
+
+    @classmethod
+    def from_layers(cls, layers: Sequence[Array]) -> "Network":
+        widths = [len(layers[0]) - 1, *(layer.shape[1] for layer in layers)]
+        return cls(np.array(widths), np.concatenate([layer.ravel() for layer in layers], dtype=np.float32))
+
+    def layers(self) -> Iterator[Array]:
+        start = 0
+        for inputs, outputs in pairwise(self.widths):
+            yield self.weights[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
+            start += (inputs + 1) * outputs
+
+    def __call__(self, rows: Array) -> Array:
+        """The probability of each class, for each row of features."""
+        return _classify(self.widths, self.weights, rows)
+
+
+@kernel
+def _classify(widths: Array, weights: Array, rows: Array) -> Array:
+    start = 0
+    for layer in range(len(widths) - 1):
+        size = (widths[layer] + 1) * widths[layer + 1]
+        matrix = weights[start : start + size].reshape((widths[layer] + 1, widths[layer + 1]))
+        start += size
+        rows = _layer(rows, matrix, layer < len(widths) - 2)
+    for row in rows:
+        peak, total = row[0], 0.0
+        for value in row:
+            peak = max(peak, value)
+        for i in range(len(row)):
+            row[i] = math.exp(max(row[i] - peak, -60.0))
+            total += row[i]
+        for i in range(len(row)):
+            row[i] /= total
+    return rows
+
+
+@inner
+def _layer(rows: Array, matrix: Array, rectify: bool) -> Array:
+    inputs, width = rows.shape[1], matrix.shape[1]
+    outputs = np.empty((len(rows), width), np.float32)
+    active = np.empty(inputs + 4, np.int64)
+    values = np.empty(inputs + 4, np.float32)
+    for r in range(len(rows)):
+        # Most inputs are zero, and four at a time saves loads and stores of the output.
+        count = 0
+        for i in range(inputs):
+            active[count], values[count] = i, rows[r, i]
+            count += rows[r, i] != 0
+        for i in range(count, count + 4):
+            active[i], values[i] = 0, 0
+        for j in range(width):
+            outputs[r, j] = matrix[inputs, j]
+        for i in range(0, count, 4):
+            a, b, c, d = active[i], active[i + 1], active[i + 2], active[i + 3]
+            u, v, w, x = values[i], values[i + 1], values[i + 2], values[i + 3]
+            for j in range(width):
+                outputs[r, j] += u * matrix[a, j] + v * matrix[b, j] + w * matrix[c, j] + x * matrix[d, j]
+        if rectify:
+            for j in range(width):
+                outputs[r, j] = outputs[r, j] if outputs[r, j] > 0 else np.float32(0)
+    return outputs

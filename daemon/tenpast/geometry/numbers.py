@@ -1,0 +1,69 @@
+"""Small arithmetic for writing rows of features."""
+
+import math
+
+from tenpast.geometry.jit import Array, inner
+
+TINY = 1e-12
+
+
+@inner
+def put(row: Array, at: int, values: Array | tuple[float, ...]) -> int:
+    """Write `values` into `row` from `at`, and return where the next ones go."""
+    for i in range(len(values)):
+        row[at + i] = values[i]
+    return at + len(values)
+
+
+@inner
+def clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+@inner
+def squash(value: float) -> float:
+    """Nearly the value itself up to 1, and never past 4, so that stray ink can't swamp a network."""
+    return value / (1 + 0.25 * abs(value))
+
+
+@inner
+def log_ratio(a: float, b: float) -> float:
+    return math.log(clip(a / (b + TINY), 0.005, 200.0))
+
+
+@inner
+def logit(probability: float) -> float:
+    return math.log((probability + 1e-5) / (1 + 1e-5 - probability))
+
+
+@inner
+def nearness(distance: float, reach: float) -> float:
+    """1 at no distance, a half at `reach`."""
+    return reach * reach / (reach * reach + distance * distance + TINY * TINY)
+
+
+@inner
+def norm(point: complex) -> float:
+    """`abs`, without the slow guard against overflow."""
+    return math.sqrt(point.real * point.real + point.imag * point.imag)
+
+
+@inner
+def unit(point: complex) -> complex:
+    return point * (1 / (norm(point) + TINY))
+
+
+@inner
+def median(values: Array, weights: Array) -> float:
+    """The weighted median, or 0 with no weight. Counting beats sorting at the sizes met here."""
+    half, best = 0.0, 0.0
+    for weight in weights:
+        half += weight / 2
+    for value in values:
+        if value > best:
+            below = 0.0
+            for i in range(len(values)):
+                below += weights[i] if values[i] < value else 0.0
+            if below < half:
+                best = value
+    return best

@@ -1,0 +1,1 @@
+"""Simulation, fitting and evaluation. The live path never imports this."""

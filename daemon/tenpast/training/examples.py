@@ -1,0 +1,150 @@
+"""Rows of features and their right answers, for each network. The engine's own kernels make the rows."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from tenpast.clock import glyphs
+from tenpast.clock.interpretation import believe, shortlist_slices
+from tenpast.clock.kinds import kind_features
+from tenpast.clock.layers import overlap_features
+from tenpast.clock.merit import merit_features
+from tenpast.clock.page import TILTS, Pose
+from tenpast.clock.records import MAX_MEMBERS, NUMERAL, SLICE
+from tenpast.clock.sheet import Ink, Sheet
+from tenpast.clock.slices import add_slice
+from tenpast.geometry.jit import Array, Records
+from tenpast.geometry.network import Network
+from tenpast.training.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
+from tenpast_protocols.ink import Stroke
+
+Networks = Mapping[str, Network]
+
+
+class Examples(NamedTuple):
+    rows: Array
+    answers: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
+        """Without the rows whose answer is unknown, and at half precision to halve the memory."""
+        rows, answers = zip(*parts, strict=True)
+        known = np.concatenate(answers) != UNKNOWN
+        return cls(
+            np.concatenate(rows, dtype=np.float16)[known], np.concatenate(answers)[known].astype(np.int8)
+        )
+
+
+class Moment(NamedTuple):
+    """A clock as the engine saw it after some stroke."""
+
+    ink: Ink
+    truth: Truth
+    finished: bool
+
+
+def tilt_examples(strokes: list[Stroke], truth: Truth, _: Networks, chance: random.Random) -> Examples:
+    """The clock must be upright."""
+    sheet = laid_out(strokes, Pose())
+    hours = np.array([chance.randrange(TILTS) for _ in strokes])
+    rows = [
+        sheet.appearance(sheet.ink.slices[i : i + 1], complex(np.exp(2j * np.pi * hour / TILTS)))
+        for i, hour in enumerate(hours)
+    ]
+    answers = np.select([truth.kinds == UNKNOWN, truth.kinds == NUMERAL], [UNKNOWN, hours], TILTS)
+    return Examples(np.concatenate(rows), answers)
+
+
+def glyph_examples(
+    strokes: list[Stroke], truth: Truth, networks: Networks, chance: random.Random
+) -> Examples:
+    """Every numeral, and a sample of the wrong groups that the engine will also propose."""
+    sheet = laid_out(strokes, pose_of(strokes, networks))
+    traces = sheet.ink.traces
+    middles, sizes = traces["middle"], traces["size"]
+    close = np.abs(middles[:, None] - middles) < 1.7 * np.minimum(
+        np.maximum(sizes[:, None], sizes), 2 * np.median(sizes)
+    )
+    close &= (sizes < 3 * np.median(sizes)) & (sizes[:, None] < 3 * np.median(sizes))
+    groups = {(i,) for i in range(len(strokes)) if chance.random() < 0.4}
+    for members in truth.numerals:
+        for _ in range(2):
+            near = np.flatnonzero(close[chance.choice(members)]).tolist()
+            kept = [member for member in members if chance.random() < 0.8]
+            if near and kept and chance.random() < 0.6:
+                groups.add(tuple(sorted({*kept, *chance.choices(near, k=chance.choice((1, 1, 2)))})))
+        if len(members) > 2:
+            groups.add(members[: chance.randrange(2, len(members))])
+    chosen = sorted(group for group in groups | truth.numerals.keys() if len(group) <= MAX_MEMBERS)
+    return Examples(
+        sheet.appearance(slices_of(traces, chosen)), np.array([truth.glyph_class(g) for g in chosen])
+    )
+
+
+def numeral_examples(numerals: Iterable[tuple[list[Stroke], int, bool]]) -> Examples:
+    """Numerals by themselves, each with its value and whether it is Roman."""
+    return Examples.joined(
+        Examples(appearance_of(strokes), np.array([glyphs.numeral_class(value, roman)]))
+        for strokes, value, roman in numerals
+    )
+
+
+def appearance_of(strokes: list[Stroke]) -> Array:
+    sheet = laid_out(strokes[:MAX_MEMBERS], Pose())
+    return sheet.appearance(slices_of(sheet.ink.traces, [tuple(range(len(sheet.ink.traces)))]))
+
+
+def slices_of(traces: Records, groups: list[tuple[int, ...]]) -> Records:
+    traces, slices = traces.copy(), np.zeros(len(groups), SLICE)
+    for index, group in enumerate(groups):
+        for k, member in enumerate(group[:MAX_MEMBERS]):
+            add_slice(traces, slices[: index + 1], index if k else -1, member)
+    return slices
+
+
+def relation_examples(strokes: list[Stroke], truth: Truth, networks: Networks, _: random.Random) -> Examples:
+    sheet, rows = Sheet(len(strokes), pose_of(strokes, networks)), []
+    for stroke in strokes:
+        sheet.read_new(sheet.place(stroke), networks["glyphs"])
+        rows.append(sheet.link())
+    return Examples(np.concatenate(rows), truth.relations(sheet.ink))
+
+
+def moments_of(
+    strokes: list[Stroke], truth: Truth, networks: Networks, chance: random.Random
+) -> Iterator[Moment]:
+    """The finished clock, and one glimpse of it on the way."""
+    sheet, glimpse = Sheet(len(strokes), pose_of(strokes, networks)), chance.randint(1, len(strokes))
+    for count, stroke in enumerate(strokes, start=1):
+        sheet.add(stroke, networks["glyphs"], networks["relations"])
+        if count in (glimpse, len(strokes)):
+            yield Moment(Ink(*(part.copy() for part in sheet.ink)), truth.first(count), count == len(strokes))
+
+
+def kind_examples(moment: Moment, networks: Networks, rounds: int) -> Examples:
+    return Examples(kind_features(*moment.ink, *believe(moment.ink, networks, rounds)), moment.truth.kinds)
+
+
+def merit_examples(moment: Moment, networks: Networks) -> Examples:
+    ink, truth, _ = moment
+    indices, rows = merit_features(ink.traces, ink.slices, *believe(ink, networks))
+    answers = [
+        UNKNOWN if UNKNOWN in truth.owners[list(members)] else int(members in truth.numerals)
+        for members in members_of(ink.slices[indices])
+    ]
+    return Examples(rows, np.array(answers, dtype=int))
+
+
+def overwriting_examples(moment: Moment, networks: Networks) -> Examples:
+    ink, truth, _ = moment
+    beliefs, dials = believe(ink, networks)
+    shortlist, chances = shortlist_slices(ink, beliefs, dials, networks)
+    pairs, rows = overlap_features(*ink, shortlist, chances, dials)
+    groups = members_of(ink.slices[shortlist])
+    owners = np.array([truth.owners[g[0]] if g in truth.numerals else UNKNOWN for g in groups], dtype=int)[
+        pairs
+    ]
+    answers = truth.cancels(ink.traces)[owners[:, 0], owners[:, 1]]
+    return Examples(rows, np.where((owners == UNKNOWN).any(axis=1), UNKNOWN, answers))

@@ -1,0 +1,165 @@
+"""Labelled clocks, composed from one writer's digits with the habits and errors of real people."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tenpast.training.corpus import Corpus
+from tenpast.training.simulation import hands, numerals
+from tenpast.training.simulation.dice import Dice
+from tenpast.training.simulation.face import Face
+from tenpast.training.simulation.handwriting import Handwriting
+from tenpast.training.simulation.marks import Mark, Trace
+from tenpast.training.simulation.pen import Pen
+from tenpast_protocols.ink import Drawing, Stroke
+from tenpast_protocols.symbols import Symbol
+
+# Percent of healthy and of impaired clocks. The first block follows Lessig et al. (2008), for people without
+# and with dementia; the second is our own guess, made generous so that every case has examples.
+RATES = {
+    "no_hands": (2, 30),
+    "hand_count": (7, 11),
+    "off_centre": (38, 29),
+    "missing": (4, 30),
+    "substitution": (2, 18),
+    "spacing": (6, 17),
+    "repeated": (1, 16),
+    "order": (0, 9),
+    "outside": (3, 13),
+    "tilted": (12, 13),
+    "rotated": (5, 8),
+    "past_twelve": (1, 6),
+    "distorted": (1, 7),
+    "no_numerals": (2, 7),
+    "refusal": (0, 5),
+    "decorated": (11, 21),
+    "second_attempt": (21, 22),
+    #
+    "counter_clockwise": (1, 10),
+    "crowded": (1, 20),
+    "corrections": (12, 35),
+    "late_strokes": (8, 20),
+    "mended_hand": (6, 10),
+    "tremor": (5, 40),
+    "roman": (6, 4),
+    "twenty_four_hours": (0.5, 1),
+    "zero_for_twelve": (1, 1),
+    "quarters_only": (3, 3),
+    "no_face": (10, 10),
+    "ticks": (22, 15),
+    "specks": (10, 25),
+    "mouse": (22, 10),
+}
+
+
+def demo_clock(seed: int = 0) -> Drawing:
+    """A tidy clock from a 75 Hz pen, needing no corpus."""
+    return simulate(seed, errors={"plain"})
+
+
+def draw_errors(dice: Dice, impaired: bool) -> set[str]:
+    return {name for name, rates in RATES.items() if dice.chance(rates[impaired] / 100)}
+
+
+def simulate(
+    seed: int,
+    corpus: Corpus | None = None,
+    *,
+    impaired: bool = False,
+    errors: set[str] | None = None,
+    never: frozenset[str] = frozenset(),
+) -> Drawing:
+    """One page. It shows exactly `errors`, or else whichever of `RATES` chance picks, except `never`."""
+    dice, corpus = Dice(seed), corpus or Corpus()
+    errors = draw_errors(dice, impaired) - never if errors is None else errors
+    sloppiness = 0.3 if "plain" in errors else 1 + 0.5 * impaired + 0.6 * ("mouse" in errors)
+    handwriting = Handwriting(dice, corpus, sloppiness)
+    attempts = [_clock(dice, handwriting, errors)]
+    if "second_attempt" in errors:
+        abandoned = _clock(dice, handwriting, errors - {"no_face", "decorated"})
+        scale = dice.about(0.9, 0.2)
+        beside = dice.choice((1, -1, 1j, -1j)) * (1 + scale) * dice.uniform(1.4, 1.7) + dice.offset(0.3)
+        kept = abandoned[: dice.randint(min(4, len(abandoned)), len(abandoned))]
+        attempts.insert(0, [Trace(beside + scale * curve, marks) for curve, marks in kept])
+    pen = Pen(dice, corpus, errors)
+    return Drawing(
+        id=f"simulated-{seed}",
+        strokes=tuple(pen.draw(trace) for attempt in attempts for trace in attempt),
+        units="px" if "mouse" in errors else "mm",
+        symbols=_symbols(attempts),
+        writer=handwriting.writer,
+        group="impaired" if impaired else "healthy",
+    )
+
+
+def simulate_numerals(seed: int, corpus: Corpus, count: int) -> Iterator[tuple[list[Stroke], int, bool]]:
+    """Numerals by themselves, with their values and whether they are Roman. Clocks have too few of some."""
+    dice = Dice(seed)
+    for _ in range(count // 10):
+        handwriting = Handwriting(dice, corpus, dice.choice((0.2, 1, 1.5)))
+        pen = Pen(dice, corpus, draw_errors(dice, impaired=False))
+        for _ in range(10):
+            values = dice.weighted({range(10): 70, range(13, 25): 20, range(2, 13): 10})
+            value, roman = dice.choice(values), values.start == 2
+            traces = Mark("numeral").drawn_as([0.2 * curve for curve in handwriting.numeral(value, roman)])
+            yield [pen.draw(trace) for trace in traces], value, roman
+
+
+def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace]:
+    face = Face(dice, 0.5 if "plain" in errors else 2.2 if errors & {"distorted", "mouse"} else 1.0)
+    outline = [] if "no_face" in errors and "no_numerals" not in errors else face.outline()
+    ring = numerals.Ring(dice, face, handwriting, errors)
+    ticks = face.ticks() if "ticks" in errors else {}
+    written, late = _numerals(dice, ring, ticks if dice.chance(0.3) else {}, errors)
+    hub = dice.offset(0.1 if "off_centre" in errors else 0.035)
+    count = 0 if "no_hands" in errors else dice.choice((1, 3, 3, 3, 4)) if "hand_count" in errors else 2
+    pointers = hands.set_hands(dice, hub, ring.places, count, "mended_hand" in errors)
+    parts = [written, late, pointers] if dice.chance(0.5) else [written, pointers, late]
+    if dice.chance(0.12):
+        parts = [pointers, written, late]
+    if dice.chance(0.75):
+        before_hands = next(i for i, part in enumerate(parts) if part is pointers)
+        parts.insert(dice.weighted({before_hands: 7, 0: 2, 3: 1.5}), hands.centre(dice, hub))
+    parts.insert(dice.weighted({0: 8, 1: 1, 4: 2}), [trace for tick in ticks.values() for trace in tick])
+    if "decorated" in errors:
+        parts.insert(dice.choice((0, 5, 5)), face.decoration(handwriting))
+    traces = [trace for part in parts for trace in part]
+    start = (
+        dice.choice((0, len(outline) // 2 + 1))
+        if dice.chance(0.08) and "plain" not in errors
+        else len(outline)
+    )
+    resume = dice.choice((len(traces), dice.randint(0, len(traces))))
+    traces = outline[:start] + traces[:resume] + outline[start:] + traces[resume:]
+    for _ in range(dice.randint(1, 3) if "specks" in errors else 0):
+        speck = dice.offset(dice.choice((0.5, 0.5, 1.5))) + dice.offsets(
+            dice.about(0.004, 0.7), dice.randint(2, 4)
+        )
+        traces.insert(dice.randint(0, len(traces)), *Mark("noise").drawn_as([speck]))
+    return traces[: dice.randint(1, 6)] if "refusal" in errors else traces
+
+
+def _numerals(
+    dice: Dice, ring: numerals.Ring, ticks: dict[float, list[Trace]], errors: set[str]
+) -> tuple[list[Trace], list[Trace]]:
+    """The numerals, each after its tick (which leaves `ticks`), and the strokes put off until the end."""
+    written: list[Trace] = []
+    late: list[Trace] = []
+    for entry in [] if "no_numerals" in errors else numerals.plan(dice, errors):
+        now, later = ring.write(entry)
+        written += ticks.pop(entry.value, []) + now
+        if late and dice.chance(0.12):
+            written, late = written + late, []
+        late += later
+    return written, late
+
+
+def _symbols(attempts: list[list[Trace]]) -> tuple[Symbol, ...]:
+    strokes: dict[tuple[int, Mark], list[int]] = defaultdict(list)
+    numbered = [(number, trace) for number, attempt in enumerate(attempts, start=1) for trace in attempt]
+    for index, (number, trace) in enumerate(numbered):
+        for mark in trace.marks:
+            strokes[number, mark].append(index)
+    return tuple(
+        Symbol(strokes=tuple(indices), attempt=number if len(attempts) > 1 else None, **vars(mark))
+        for (number, mark), indices in strokes.items()
+    )
