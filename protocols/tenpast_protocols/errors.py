@@ -11,3 +11,19 @@ class InkError(TenpastError, ValueError):
 
 class ModelError(TenpastError):
     """A model file can't be used."""
+
+
+class JournalDamage(InkError):
+    """Part of a journal can't be read. The rest of it still is."""
+
+
+class PenError(TenpastError):
+    """A pen can't be reached, or won't stream."""
+
+
+class ConfigError(TenpastError):
+    """A setting is wrong."""
+
+
+class BusError(TenpastError):
+    """A daemon can't be reached, or refuses a request."""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files import ink_json
+from tenpast_protocols.files import ink_json, journal
 from tenpast_protocols.ink import Drawing
 
 READERS: dict[str, Callable[[Path, bool], Iterator[Drawing | InkError]]] = {
     ".json": ink_json.read_json,
     ".jsonl": ink_json.read_jsonl,
+    ".tpj": journal.read_journal,
 }
 
 

@@ -1,0 +1,46 @@
+"""Topics and messages. docs/bus.md is the specification."""
+
+import re
+from typing import Any
+
+import msgpack
+
+from tenpast_protocols.errors import BusError
+
+VERSION = 1
+STATUS = "status/"
+PEN_CHANNELS = ("ink", "labels", "test", "status")
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+"""Pens and keys are named in topics and file names, so their names are kept plain."""
+NAME_RULE = "a name is up to 64 letters, digits, '_', '.' and '-', beginning with a letter or digit"
+MAX_REQUEST_BYTES = 2**20
+
+Message = dict[str, Any]
+
+
+def topic(channel: str, pen: str) -> str:
+    return f"{channel}/{pen}/"
+
+
+def pen_of(topic: str) -> str:
+    """The pen that a topic is about, or the empty string."""
+    return topic.split("/")[1]
+
+
+def pack(message: Message) -> bytes:
+    packed: bytes = msgpack.packb(message)
+    return packed
+
+
+def unpack(frame: bytes) -> Message:
+    try:
+        message = msgpack.unpackb(frame)
+    except (ValueError, TypeError):
+        message = None
+    if not isinstance(message, dict):
+        raise BusError("a message must be one msgpack map")
+    if message.get("v", VERSION) != VERSION:
+        raise BusError(
+            f"the two ends speak different versions of the bus protocol; this one speaks {VERSION}"
+        )
+    return message

@@ -1,0 +1,108 @@
+"""The journal's records. Each is stored as a msgpack array: its tag, then its fields in this order.
+
+Released fields never move or change meaning. Add a field at the end with a default, or add a
+record: readers skip what they don't know. Raise `VERSION` only if skipping would mislead them.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tenpast_protocols.ink import MAX_MAGNITUDE
+from tenpast_protocols.pens.events import Device
+from tenpast_protocols.recording import Timing
+
+VERSION = 1
+MAX_STROKES = 10_000
+"""In one drawing. The daemon begins another at that count."""
+
+Number = Annotated[float, Meta(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
+StrokeIndex = Annotated[int, Meta(ge=0, le=MAX_STROKES)]
+Count = Annotated[int, Meta(ge=0)]
+
+
+class _Record(Struct, array_like=True, tag=str.lower):
+    pass
+
+
+class Opened(_Record, tag="tenpast"):
+    """A daemon starts writing to this file. Every `at` after it is on the steady clock of `boot`."""
+
+    version: int
+    pen: str
+    driver: str
+    software: str
+    model: str
+    run: str
+    boot: str
+    at: Number
+    unix_time: Number
+
+
+class Linked(_Record):
+    """The pen that the bytes from here on come from."""
+
+    at: Number
+    device: Device
+
+
+class Bytes(_Record):
+    at: Number
+    data: bytes
+
+
+class Began(_Record):
+    drawing: str
+    unix_time: Number
+    mode: str = "clock"
+    live: bool = True
+    """False for earlier ink from the pen's memory, which was never the open drawing."""
+
+
+class Anchor(_Record):
+    """From here on, a sample's `t` plus `origin` is its time on the clock that it came with."""
+
+    drawing: str
+    origin: Number
+    timing: Timing
+
+
+class Ink(_Record):
+    """Samples of a stroke from index `offset` on. They supersede any that it had there."""
+
+    drawing: str
+    stroke: StrokeIndex
+    offset: Count
+    at: Number
+    page: str | None
+    x: list[Number]
+    y: list[Number]
+    t: list[Number]
+    p: list[Number]
+    recovered: bool = False
+
+    def __post_init__(self) -> None:
+        if not len(self.x) == len(self.y) == len(self.t) or len(self.p) not in (0, len(self.x)):
+            raise ValueError("channels differ in length")
+
+
+class Up(_Record):
+    drawing: str
+    stroke: StrokeIndex
+    length: Count
+
+
+class Lost(_Record):
+    drawing: str
+    stroke: StrokeIndex
+    offset: Count
+    cause: str
+    lost: Count | None = None
+
+
+class Ended(_Record):
+    drawing: str
+    reason: str
+
+
+Record = Opened | Linked | Bytes | Began | Anchor | Ink | Up | Lost | Ended

@@ -1,0 +1,143 @@
+"""A drawing as its records build it. The daemon and the journal reader share this, so they agree."""
+
+from array import array
+
+from tenpast_protocols.ink import Stroke
+from tenpast_protocols.journal.records import Anchor, Began, Ended, Ink, Linked, Lost, Opened, Record, Up
+from tenpast_protocols.pens.events import Device
+from tenpast_protocols.recording import Gap, RecordedDrawing, Recording, Timing
+
+MAX_GAPS = 1000
+"""More would say nothing new about a drawing."""
+
+
+class Trace:
+    """A stroke that may still grow."""
+
+    __slots__ = ("offset", "origin", "p", "t", "x", "y")
+
+    def __init__(self, origin: float) -> None:
+        self.x, self.y, self.t, self.p = array("d"), array("d"), array("d"), array("d")
+        self.origin = origin
+        self.offset = 0
+        """Where the next samples belong. It runs ahead of the length only in a damaged journal."""
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def write(self, ink: Ink) -> None:
+        if ink.offset < len(self.x):
+            for channel in (self.x, self.y, self.t, self.p):
+                del channel[ink.offset :]
+        self.x.extend(ink.x)
+        self.y.extend(ink.y)
+        self.t.extend(ink.t)
+        self.p.extend(ink.p)
+        self.offset = ink.offset + len(ink.x)
+
+    def to_stroke(self) -> Stroke:
+        return Stroke(self.x, self.y, self.t, self.p if len(self.p) == len(self.x) else None)
+
+
+class Sheet:
+    def __init__(self, drawing: str) -> None:
+        self.id = drawing
+        self.traces: list[Trace] = []
+        self.finished = 0
+        """How many strokes have ended. Any beyond that is still being drawn."""
+        self.points = 0
+        self.page: str | None = None
+        self.device: Device | None = None
+        self.timing: Timing = "arrival"
+        self.origin = 0.0
+        self.last_at = 0.0
+        """When the latest ink arrived, on the host's steady clock."""
+        self.last_t = 0.0
+        self.live = True
+        self.ended = False
+        self.amended = False
+        self._gaps: dict[int, dict[int, Gap]] = {}
+        self._marks = 0
+        self._opened: Opened | None = None
+
+    @property
+    def pen_is_down(self) -> bool:
+        return self.finished < len(self.traces)
+
+    @property
+    def cursor(self) -> tuple[int, int]:
+        """The stroke and offset that the next live sample will have."""
+        return self.finished, self.traces[-1].offset if self.pen_is_down else 0
+
+    def apply(self, record: Record) -> None:
+        match record:
+            case Ink():
+                self._write(record)
+            case Up():
+                self._reach(record.stroke, record.length)
+                self.finished = max(self.finished, record.stroke + 1)
+            case Lost():
+                self.mark(Gap(record.stroke, record.offset, record.cause, record.lost))
+            case Anchor():
+                self.origin, self.timing = record.origin, record.timing
+            case Linked():
+                self.device = record.device
+            case Opened():
+                self._change_clock(record)
+            case Began():
+                self.live = record.live
+            case Ended():
+                self.ended = True
+
+    def mark(self, gap: Gap) -> None:
+        if self._marks < MAX_GAPS and not self.has_gap(gap.stroke, gap.offset):
+            self._gaps.setdefault(gap.stroke, {})[gap.offset] = gap
+            self._marks += 1
+
+    def has_gap(self, stroke: int, offset: int) -> bool:
+        return offset in self._gaps.get(stroke, ())
+
+    def recording(self) -> Recording:
+        return Recording(
+            self.timing, self.amended, tuple(g for gaps in self._gaps.values() for g in gaps.values())
+        )
+
+    def to_drawing(self) -> RecordedDrawing:
+        strokes = tuple(trace.to_stroke() for trace in self.traces)
+        units = self.device.units if self.device else "mm"
+        return RecordedDrawing(self.id, strokes, units, recording=self.recording())
+
+    def _write(self, ink: Ink) -> None:
+        trace = self._reach(ink.stroke, ink.offset)
+        self.points -= len(trace)
+        trace.write(ink)
+        self.points += len(trace)
+        self.page = self.page or ink.page
+        if ink.recovered:
+            self.amended = True
+            # The pen's own copy is whole. A gap before the stroke is about other ink, and stands.
+            gaps = self._gaps.get(ink.stroke, {})
+            self._gaps[ink.stroke] = {0: gaps[0]} if 0 in gaps else {}
+        self.finished = max(self.finished, ink.stroke)
+        if ink.t and not (ink.recovered and ink.t[-1] < self.last_t):
+            self.last_at, self.last_t = ink.at, ink.t[-1]
+
+    def _reach(self, stroke: int, offset: int) -> Trace:
+        """Find a place in the drawing, marking whatever should have come before it and didn't."""
+        while len(self.traces) <= stroke:
+            if len(self.traces) < stroke:
+                self.mark(Gap(len(self.traces), 0, "journal"))
+            self.traces.append(Trace(self.origin))
+        trace = self.traces[stroke]
+        if offset > trace.offset:
+            self.mark(Gap(stroke, len(trace), "journal"))
+        return trace
+
+    def _change_clock(self, opened: Opened) -> None:
+        """The steady clock starts again at each boot, and only the wall clock says how long that took."""
+        before, self._opened = self._opened, opened
+        if before and before.boot != opened.boot:
+            shift = (before.unix_time - before.at) - (opened.unix_time - opened.at)
+            self.last_at += shift
+            if self.timing != "pen":
+                self.origin += shift

@@ -1,0 +1,1 @@
+"""One state machine per pen: bytes in, events and bytes to send out."""

@@ -1,0 +1,1 @@
+"""NeoLAB Neo smartpens, protocol 2."""
