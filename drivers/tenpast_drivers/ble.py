@@ -1,0 +1,121 @@
+"""Bluetooth LE, through bleak."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import NoReturn
+
+from bleak import BleakClient, BleakScanner
+from bleak.backends.device import BLEDevice
+from bleak.backends.scanner import AdvertisementData
+from bleak.exc import BleakError
+
+from tenpast_drivers.driver import PenSink
+from tenpast_drivers.link import Link
+from tenpast_protocols.errors import PenError
+from tenpast_protocols.pens.events import Send, Stored
+from tenpast_protocols.pens.protocol import PenProtocol
+
+SCAN_SECONDS = 10
+CONNECT_SECONDS = 15
+WRITE_BYTES = 20
+"""What fits the smallest MTU."""
+
+Match = Callable[[BLEDevice, AdvertisementData], bool]
+GattSet = tuple[str, ...]
+"""The characteristic to write, then those that notify."""
+
+
+class Radio:
+    """BlueZ allows a program one scan at a time, so every search shares it."""
+
+    def __init__(self) -> None:
+        self._searches: dict[asyncio.Future[BLEDevice], Match] = {}
+        self._claimed: set[str] = set()
+        self._scanner: BleakScanner | None = None
+        self._switch = asyncio.Lock()
+
+    @asynccontextmanager
+    async def find(self, match: Match) -> AsyncIterator[BLEDevice]:
+        """Wait for a device to advertise, and keep it from other searches while it is in use."""
+        found: asyncio.Future[BLEDevice] = asyncio.get_running_loop().create_future()
+        try:
+            self._searches[found] = match
+            try:
+                await self._scan_as_needed()
+                await asyncio.wait([found], timeout=SCAN_SECONDS)
+            finally:
+                del self._searches[found]
+                await self._scan_as_needed()
+            if not found.done():
+                raise PenError("the pen was not found: is it switched on, and near?")
+            yield found.result()
+        finally:
+            if found.done():
+                self._claimed.discard(found.result().address)
+
+    async def _scan_as_needed(self) -> None:
+        """Starts afresh each time, because a scan ends in silence if the adapter is reset."""
+        async with self._switch:
+            if scanner := self._scanner:
+                self._scanner = None
+                with suppress(BleakError, OSError, EOFError):
+                    await scanner.stop()
+            if self._searches:
+                with bluetooth_errors():
+                    scanner = BleakScanner(self._hear)
+                    await scanner.start()
+                self._scanner = scanner
+
+    def _hear(self, device: BLEDevice, advertisement: AdvertisementData) -> None:
+        for found, match in self._searches.items():
+            if not found.done() and device.address not in self._claimed and match(device, advertisement):
+                self._claimed.add(device.address)
+                found.set_result(device)
+
+
+async def converse(
+    device: BLEDevice,
+    gatt_sets: Iterable[GattSet],
+    protocol: PenProtocol,
+    sink: PenSink,
+    recover: Callable[[Stored], Awaitable[None]] | None = None,
+) -> NoReturn:
+    """Connect and run a protocol, until the link ends with an error."""
+    link = Link(protocol, sink)
+    client = BleakClient(device, lambda _: link.fail(PenError("the pen hung up")), timeout=CONNECT_SECONDS)
+
+    # Not a coroutine: bleak would run those as tasks, which can finish out of order.
+    def notified(_: object, data: bytearray) -> None:
+        link.feed(bytes(data))
+
+    async def do(errand: Send | Stored) -> None:
+        if isinstance(errand, Send):
+            for at in range(0, len(errand.data), WRITE_BYTES):
+                await client.write_gatt_char(target, errand.data[at : at + WRITE_BYTES], confirmed)
+        elif recover:
+            await recover(errand)
+
+    with bluetooth_errors():
+        async with client:
+            offered = {each.uuid: each for each in client.services.characteristics.values()}
+            uuids = next((uuids for uuids in gatt_sets if offered.keys() >= set(uuids)), None)
+            if uuids is None:
+                raise PenError("the device doesn't offer this pen's Bluetooth services")
+            target, *sources = (offered[uuid] for uuid in uuids)
+            confirmed = "write" in target.properties
+            for source in sources:
+                await client.start_notify(source, notified)
+            await link.run(do)
+
+
+@contextmanager
+def bluetooth_errors() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise PenError("Bluetooth timed out") from None
+    except (BleakError, EOFError) as error:
+        raise PenError(f"Bluetooth: {error.args[0] if error.args else 'the link closed'}") from None
+    except OSError as error:
+        raise PenError(f"Bluetooth is not available ({error.strerror}); try `tenpast doctor`") from None

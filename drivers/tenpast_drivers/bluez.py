@@ -1,0 +1,51 @@
+"""The few BlueZ calls that bleak doesn't make."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from dbus_fast import BusType, Message, MessageType
+from dbus_fast.aio import MessageBus
+
+from tenpast_protocols.errors import PenError
+
+BROKER = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+PROFILE_MANAGER = ("org.bluez", "/org/bluez", "org.bluez.ProfileManager1")
+OBJECT_MANAGER = ("org.bluez", "/", "org.freedesktop.DBus.ObjectManager")
+CALL_SECONDS = 30
+
+
+@asynccontextmanager
+async def system_bus() -> AsyncIterator[MessageBus]:
+    try:
+        bus = await MessageBus(bus_type=BusType.SYSTEM, negotiate_unix_fd=True).connect()
+    except OSError as error:
+        raise PenError(f"can't reach the system D-Bus: {error.strerror}") from None
+    try:
+        yield bus
+    finally:
+        bus.disconnect()
+
+
+async def call(
+    bus: MessageBus, to: tuple[str, str, str], member: str, signature: str = "", *body: Any
+) -> Any:
+    async with asyncio.timeout(CALL_SECONDS):
+        reply = await bus.call(Message(*to, member, signature=signature, body=list(body)))
+    if reply.message_type == MessageType.ERROR:
+        raise PenError(f"BlueZ: {' '.join(map(str, reply.body))}")
+    return reply.body[0] if reply.body else None
+
+
+async def owner(bus: MessageBus) -> str:
+    """BlueZ's unique name on the bus, which changes when it restarts."""
+    return str(await call(bus, BROKER, "GetNameOwner", "s", "org.bluez"))
+
+
+async def adapters() -> dict[str, bool]:
+    """Whether each adapter is powered."""
+    async with system_bus() as bus:
+        objects = await call(bus, OBJECT_MANAGER, "GetManagedObjects")
+    found = ((path, interfaces.get("org.bluez.Adapter1")) for path, interfaces in objects.items())
+    return {path.rpartition("/")[2]: adapter["Powered"].value for path, adapter in found if adapter}

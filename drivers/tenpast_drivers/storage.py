@@ -1,0 +1,34 @@
+"""Small private files that must survive a power cut."""
+
+import os
+from pathlib import Path
+
+
+def private_folder(path: Path) -> Path:
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def open_private(path: Path, flags: int) -> int:
+    private_folder(path.parent)
+    return os.open(path, flags | os.O_WRONLY | os.O_CREAT | os.O_CLOEXEC, 0o600)
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY | os.O_CLOEXEC)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def save(path: Path, data: bytes) -> None:
+    """Replace a file whole or not at all, and return once that is on disk."""
+    draft = path.with_name(f".{path.name}.new")
+    with open(open_private(draft, os.O_TRUNC), "wb") as file:
+        file.write(data)
+    sync(draft)
+    draft.replace(path)
+    sync(path.parent)
