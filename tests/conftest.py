@@ -1,8 +1,14 @@
+import asyncio
+import inspect
 import os
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
+
+from tenpast_drivers.emulated.bluez import private_bus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -14,3 +20,30 @@ def data_dir():
     if not os.environ.get("TENPAST_DATA"):
         pytest.skip("needs real ink: set TENPAST_DATA to its folder")
     return Path(os.environ["TENPAST_DATA"]).resolve()
+
+
+@pytest.fixture
+def folder():
+    """Unlike `tmp_path`, short enough to hold sockets."""
+    with TemporaryDirectory(prefix="tenpast-") as name:
+        yield Path(name)
+
+
+@pytest.fixture
+def dbus(folder, monkeypatch):
+    """The address of a private D-Bus that stands in for the system's."""
+    if not shutil.which("dbus-daemon"):
+        pytest.skip("needs dbus-daemon")
+    with private_bus(folder) as address:
+        monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", address)
+        yield address
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    """Run each `async def` test in an event loop of its own."""
+    test = pyfuncitem.obj
+    if not inspect.iscoroutinefunction(test):
+        return None
+    arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters}
+    asyncio.run(asyncio.wait_for(test(**arguments), 300))
+    return True

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from tenpast.cli import convert, demo, doctor, follow, keys, pens, serve
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
 
@@ -16,6 +17,23 @@ app = typer.Typer(
 @app.callback()
 def tenpast() -> None:
     """Read digital pens and label every stroke of a Clock Drawing Test as it is drawn."""
+
+
+for command in (
+    demo.demo,
+    serve.serve,
+    follow.watch,
+    follow.status,
+    convert.label,
+    convert.export,
+    pens.scan,
+    pens.register,
+    doctor.doctor,
+    keys.enrol,
+    keys.revoke,
+    keys.keys,
+):
+    app.command()(command)
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """Text on its way to a terminal."""
 
 import sys
+from collections import Counter
+from typing import Any
 
 
 def printable(text: str) -> str:
@@ -12,3 +14,26 @@ def complain(problem: Exception | str) -> None:
     if isinstance(problem, OSError) and problem.filename:
         problem = f"{problem.filename}: {problem.strerror}"
     print(f"tenpast: {printable(str(problem))}", file=sys.stderr)
+
+
+def summarise(symbols: list[dict[str, Any]]) -> str:
+    """A reading in one line. Replaced symbols are in brackets, and doubtful ones have a question mark."""
+    numerals = sorted(
+        (each for each in symbols if each["kind"] == "numeral"), key=lambda each: each.get("value", 0)
+    )
+    parts = (
+        ["numerals " + " ".join(_qualify(str(each.get("value")), each) for each in numerals)]
+        if numerals
+        else []
+    )
+    for hand in (each for each in symbols if each["kind"] == "hand"):
+        target = f" at {hand['points_at']}" if "points_at" in hand else ""
+        parts.append(_qualify(f"{hand.get('hand', '')} hand{target}".lstrip(), hand))
+    others = Counter(each["kind"] for each in symbols if each["kind"] not in ("numeral", "hand"))
+    parts += [kind if count == 1 else f"{kind} x{count}" for kind, count in others.items()]
+    return printable(", ".join(parts)) or "no ink"
+
+
+def _qualify(name: str, symbol: dict[str, Any]) -> str:
+    name += "?" if symbol.get("doubtful") else ""
+    return f"({name})" if symbol.get("replaced") else name

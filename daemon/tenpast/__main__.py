@@ -1,0 +1,3 @@
+from tenpast.cli import main
+
+main()

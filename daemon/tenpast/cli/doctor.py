@@ -1,0 +1,25 @@
+"""`tenpast doctor`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from tenpast.cli.options import ConfigFile, DataDir
+from tenpast.cli.terminal import printable
+
+
+def doctor(
+    pen: Annotated[
+        list[str] | None, Option(metavar="[NAME=]KIND:WHERE", help="As `serve` would be given it.")
+    ] = None,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Check the configuration, permissions and Bluetooth, and say what to mend."""
+    from tenpast.service.checkup import examine
+
+    failed = False
+    for verdict, subject, explanation in examine(config, data_dir, pen or ()):
+        print(printable(f"{verdict:<4}  {subject}: {explanation}"))
+        failed |= verdict == "FAIL"
+    raise Exit(failed)

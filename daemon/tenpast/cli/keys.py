@@ -1,0 +1,64 @@
+"""`tenpast enrol`, `revoke` and `keys`: who may reach the daemon over the network."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tenpast.cli.options import ConfigFile, DataDir, home
+from tenpast_protocols.errors import BusError, ConfigError
+
+Name = Annotated[str, Argument(help="What to call the device, such as tablet4.")]
+
+
+def enrol(
+    name: Name,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to write its key. [default: NAME.key]")
+    ] = None,
+    pen: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Limit it to this pen. May be repeated.")
+    ] = None,
+    control: Annotated[bool, Option("--control", help="Let it give commands, as well as read.")] = False,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Make a key for a tablet, and add it to the allow-list."""
+    import msgspec
+
+    from tenpast.service.keyring import Grant, Keyring
+    from tenpast_protocols.bus import NAME, NAME_RULE
+
+    if wrong := [each for each in pen or () if not NAME.fullmatch(each)]:
+        raise ConfigError(f"--pen {wrong[0]!r} won't do: {NAME_RULE}")
+    keyring = Keyring(home(config, data_dir))
+    keyring.check_unused(name)
+    key, out = keyring.new_key(), out or Path(f"{name}.key")
+    with out.open("xb") as file:
+        file.write(msgspec.json.encode(key) + b"\n")
+    grant = Grant(key.public_key, tuple(pen) if pen else None, control)
+    keyring.allow(name, grant)
+    print(f"{name} {grant.describe()}. Move {out} to it, and keep no copy.")
+
+
+def revoke(name: Name, data_dir: DataDir = None, config: ConfigFile = None) -> None:
+    """Take a tablet off the allow-list, and disconnect it."""
+    from contextlib import suppress
+
+    from tenpast.client import Client
+    from tenpast.service.keyring import Keyring
+
+    folder = home(config, data_dir)
+    Keyring(folder).revoke(name)
+    # A daemon that is too busy to answer finds out for itself within a second.
+    with Client(data_dir=folder, timeout=1) as client, suppress(BusError):
+        client.request("reload_keys")
+    print(f"{name} is revoked.")
+
+
+def keys(data_dir: DataDir = None, config: ConfigFile = None) -> None:
+    """List the enrolled tablets."""
+    from tenpast.service.keyring import Keyring
+
+    for name, grant in Keyring(home(config, data_dir)).grants().items():
+        print(name, grant.describe())

@@ -1,0 +1,49 @@
+"""`tenpast scan` and `tenpast register`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tenpast.cli.options import ConfigFile, DataDir, home
+from tenpast.cli.terminal import printable
+from tenpast_protocols.errors import ConfigError
+
+
+def scan(seconds: Annotated[float, Option(min=0.1, max=600, help="How long to listen.")] = 8.0) -> None:
+    """Find pens, and print each as `serve --pen` takes it."""
+    import asyncio
+    from collections.abc import Iterable
+
+    from tenpast_drivers.scan import Found, scan_ports, scan_radio
+
+    def show(pens: Iterable[Found]) -> int:
+        lines = [printable(f"{pen:<28} {description}") for pen, description in pens]
+        print(*lines, sep="\n", end="\n" if lines else "")
+        return len(lines)
+
+    if not show(scan_ports()) + show(asyncio.run(scan_radio(seconds))):
+        print(
+            "No pens were found. Anoto streaming pens can't be: they call `--pen anoto:listen` once paired."
+        )
+
+
+def register(
+    pad: Annotated[str, Argument(metavar="wacom:ADDRESS")],
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Register a Wacom pad with this host. It then refuses any other, Wacom's app included."""
+    import asyncio
+
+    from tenpast_drivers import wacom
+    from tenpast_drivers.driver import PenSpec
+
+    kind, _, where = pad.partition(":")
+    if kind != "wacom":
+        raise ConfigError("only Wacom pads are registered: give wacom:ADDRESS, as `tenpast scan` prints it")
+    address, folder = PenSpec(kind, kind, where).bluetooth_address(), home(config, data_dir)
+    print("Hold the pad's button until its light blinks blue.", flush=True)
+    device = asyncio.run(
+        wacom.register(folder, address, lambda: print("Now press the button once.", flush=True))
+    )
+    print(f"Registered the {device.model}. Use it with --pen wacom:{address}")

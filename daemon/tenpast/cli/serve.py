@@ -1,0 +1,45 @@
+"""`tenpast serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from tenpast.cli.options import ConfigFile, DataDir, Model
+from tenpast_protocols.errors import ConfigError
+
+Endpoints = Annotated[
+    list[str] | None, Option(metavar="ENDPOINT", help="ipc://PATH or tcp://HOST:PORT. May be repeated.")
+]
+
+
+def serve(
+    pen: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]KIND:WHERE", help="Such as bed4=anoto:/dev/rfcomm0. May be repeated."),
+    ] = None,
+    publish: Endpoints = None,
+    control: Endpoints = None,
+    data_dir: DataDir = None,
+    model: Model = None,
+    config: ConfigFile = None,
+) -> None:
+    """Run the daemon: record pens, label their ink, and publish both."""
+    import logging
+
+    from tenpast.service.config import load_config
+
+    settings = load_config(
+        config, data_dir=data_dir, model=model, publish=publish or (), control=control or (), pens=pen or ()
+    )
+    if not settings.pens:
+        raise ConfigError("no pens: give --pen KIND:WHERE, or `pens` in a --config file")
+    logging.basicConfig(format="tenpast: %(message)s")
+    logging.getLogger("tenpast").setLevel(logging.INFO)
+
+    from tenpast.clock.engine import ClockEngine, warm_up
+    from tenpast.clock.model import ClockModel
+    from tenpast.service import daemon
+    from tenpast.service.labeller import Recognition
+
+    weights = ClockModel.load(settings.model)
+    daemon.serve(settings, Recognition(weights.id, lambda: ClockEngine(weights), lambda: warm_up(weights)))

@@ -1,0 +1,1 @@
+"""The daemon: sessions, the recorder, the bus and its access rules, and configuration."""

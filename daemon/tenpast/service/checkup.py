@@ -1,0 +1,109 @@
+"""Finds what would stop a daemon from working on this machine, and changes nothing."""
+
+import asyncio
+import grp
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import zmq
+
+from tenpast.service.config import Config, load_config
+from tenpast.service.keyring import Keyring
+from tenpast_drivers import bluez
+from tenpast_drivers.driver import BLUETOOTH_ADDRESS, PenSpec, load_driver
+from tenpast_drivers.wacom import read_host_id
+from tenpast_protocols.errors import PenError, TenpastError
+
+LOW_SPACE_BYTES = 2**30
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    explanation: str
+
+
+def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> Iterator[Finding]:
+    try:
+        config = load_config(path, data_dir=data_dir, pens=pens)
+    except (TenpastError, OSError) as error:
+        yield Finding("FAIL", "configuration", str(error))
+        return
+    if config.pens:
+        yield Finding("ok", "configuration", "valid")
+    else:
+        yield Finding("note", "configuration", "no pens are named; give --config or --pen to check some")
+    if config.model and not os.access(config.model, os.R_OK):
+        yield Finding("FAIL", "model", f"can't read {config.model}")
+    yield _check_data_dir(config.data_dir)
+    yield from _check_endpoints(config)
+    yield _check_bluetooth(needed=any(map(_uses_bluetooth, config.pens)))
+    for spec in config.pens:
+        try:
+            yield Finding("ok", f"pen {spec.name}", _check_pen(spec, config.data_dir))
+        except (TenpastError, OSError) as error:
+            yield Finding("FAIL", f"pen {spec.name}", str(error))
+
+
+def _check_data_dir(folder: Path) -> Finding:
+    existing = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        return Finding("FAIL", "data", f"this user can't write to {existing}; run as the daemon's user")
+    free = shutil.disk_usage(existing).free
+    if free < LOW_SPACE_BYTES:
+        return Finding("FAIL", "data", f"only {free >> 20} MiB are free at {folder}")
+    return Finding("ok", "data", f"{folder} is writable, with {free >> 30} GiB free")
+
+
+def _check_endpoints(config: Config) -> Iterator[Finding]:
+    endpoints = config.publish + config.control
+    for endpoint in endpoints:
+        if endpoint.path and len(os.fsencode(endpoint.path)) > zmq.IPC_PATH_MAX_LEN:
+            yield Finding("FAIL", "bus", f"{endpoint.path} is too long for a socket")
+        elif endpoint.local and not endpoint.path:
+            yield Finding("note", "bus", f"every user of this machine can reach {endpoint.address}")
+    if not all(endpoint.local for endpoint in endpoints):
+        if enrolled := Keyring(config.data_dir).grants():
+            yield Finding("ok", "keys", f"enrolled: {', '.join(enrolled)}")
+        else:
+            yield Finding("note", "keys", "nothing on the network can connect until `tenpast enrol` is run")
+
+
+def _check_bluetooth(needed: bool) -> Finding:
+    try:
+        powered = asyncio.run(bluez.adapters())
+    except PenError as error:
+        problem = f"{error}. Is bluetooth.service running, and is the D-Bus rule installed?"
+    else:
+        if any(powered.values()):
+            return Finding(
+                "ok", "Bluetooth", f"{', '.join(name for name, on in powered.items() if on)} is on"
+            )
+        problem = "the adapter is off: run `rfkill unblock bluetooth` and `bluetoothctl power on`"
+        problem = problem if powered else "there is no adapter"
+    return Finding("FAIL" if needed else "note", "Bluetooth", problem)
+
+
+def _uses_bluetooth(spec: PenSpec) -> bool:
+    return spec.where == "listen" or bool(BLUETOOTH_ADDRESS.fullmatch(spec.where))
+
+
+def _check_pen(spec: PenSpec, data_dir: Path) -> str:
+    load_driver(spec)
+    if spec.kind == "wacom":
+        read_host_id(data_dir, spec.where)
+        return "registered"
+    if spec.kind not in ("anoto", "adp301") or _uses_bluetooth(spec):
+        return f"the {spec.kind} driver accepts it"
+    node = Path(spec.where)
+    if not node.exists():
+        raise PenError(
+            f"{node} doesn't exist. An Anoto pen calls the host, so `anoto:listen` may be what you want"
+        )
+    if not os.access(node, os.R_OK | (os.W_OK if spec.kind == "anoto" else 0)):
+        group = grp.getgrgid(node.stat().st_gid).gr_name
+        raise PenError(f"{node} belongs to the group {group}: join it, or install the udev rules")
+    return f"{node} can be opened"

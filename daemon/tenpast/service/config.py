@@ -1,0 +1,139 @@
+"""The daemon's settings: one TOML file, which the command line can override."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tenpast.endpoints import Endpoint, default_data_dir
+from tenpast_drivers.driver import PenSpec
+from tenpast_protocols.bus import NAME, NAME_RULE
+from tenpast_protocols.errors import ConfigError
+
+MAX_FILE_BYTES = 2**20
+
+
+class _Pen(Struct, forbid_unknown_fields=True):
+    name: str
+    source: str
+    password: str | None = None
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    data_dir: str | None = None
+    model: str | None = None
+    publish: str | list[str] = []
+    control: str | list[str] = []
+    absence_minutes: Annotated[float, Meta(gt=0, le=24 * 60)] = 10
+    max_bytes_per_second: Annotated[int, Meta(ge=4096, le=2**40)] = 256 * 1024
+    pens: list[_Pen] = []
+
+
+class Config(Struct, frozen=True):
+    data_dir: Path
+    model: Path | None
+    publish: tuple[Endpoint, ...]
+    control: tuple[Endpoint, ...]
+    absence_seconds: float
+    max_bytes_per_second: int
+    pens: tuple[PenSpec, ...]
+
+
+def load_config(
+    path: Path | None = None,
+    *,
+    data_dir: Path | None = None,
+    model: Path | None = None,
+    publish: Sequence[str] = (),
+    control: Sequence[str] = (),
+    pens: Sequence[str] = (),
+) -> Config:
+    """Each argument that is given replaces the file's setting of that name."""
+    file = _read(path) if path else _File()
+    folder, at = (path.parent, f"{path}: ") if path else (Path(), "")
+
+    def beside_file(name: str | None) -> Path | None:
+        return None if name is None else folder / Path(name).expanduser()
+
+    def endpoints(key: str, given: Sequence[str], written: str | list[str]) -> tuple[Endpoint, ...]:
+        addresses = given or ([written] if isinstance(written, str) else written)
+        try:
+            chosen = tuple(map(Endpoint.parse, addresses))
+        except ConfigError as error:
+            raise ConfigError(f"{'--' if given else at}{key}: {error}") from None
+        # The operator's own commands always have a way in that needs no key.
+        return chosen if any(each.local for each in chosen) else (Endpoint.default(home, key), *chosen)
+
+    home = (data_dir or beside_file(file.data_dir) or default_data_dir()).absolute()
+    specs = (
+        _name_pens(pens)
+        if pens
+        else [
+            _parse_pen(pen.name, pen.source, f"{at}pens[{index}]", pen.password)
+            for index, pen in enumerate(file.pens)
+        ]
+    )
+    _refuse_repeats("is the name of two pens", [spec.name for spec in specs])
+    sources = [f"{spec.kind}:{spec.where}" for spec in specs if spec.kind != "replay"]
+    _refuse_repeats("is the source of two pens", sources)
+    config = Config(
+        data_dir=home,
+        model=model or beside_file(file.model),
+        publish=endpoints("publish", publish, file.publish),
+        control=endpoints("control", control, file.control),
+        absence_seconds=file.absence_minutes * 60,
+        max_bytes_per_second=file.max_bytes_per_second,
+        pens=tuple(specs),
+    )
+    fixed = [each.address for each in config.publish + config.control if not each.address.endswith("*")]
+    _refuse_repeats("is given twice among `publish` and `control`", fixed)
+    return config
+
+
+def _read(path: Path) -> _File:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ConfigError(f"{path}: a configuration file may take at most {MAX_FILE_BYTES >> 20} MiB")
+    try:
+        fields: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        file = msgspec.convert(fields, _File)
+    except UnicodeError:
+        raise ConfigError(f"{path}: not UTF-8 text") from None
+    except RecursionError:
+        raise ConfigError(f"{path}: nested too deeply") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ConfigError(f"{path}: {error}".replace("`$.", "`")) from None
+    if any(pen.password for pen in file.pens) and path.stat().st_mode & 0o004:
+        raise ConfigError(f"{path}: holds a `password`, so it must not be readable by everyone (chmod o-r)")
+    return file
+
+
+def _name_pens(arguments: Sequence[str]) -> list[PenSpec]:
+    """A pen with no name takes its kind's, and never a file's, which could be a patient's."""
+    specs, unnamed = [], Counter[str]()
+    for argument in arguments:
+        name, equals, source = argument.partition("=")
+        if not equals or ":" in name:
+            kind, source = argument.partition(":")[0], argument
+            unnamed[kind] += 1
+            name = kind if unnamed[kind] == 1 else f"{kind}{unnamed[kind]}"
+        specs.append(_parse_pen(name, source, "--pen"))
+    return specs
+
+
+def _parse_pen(name: str, source: str, key: str, password: str | None = None) -> PenSpec:
+    kind, _, where = source.partition(":")
+    if not kind or not where:
+        raise ConfigError(f"{key}: source {source!r} is not KIND:WHERE, such as anoto:/dev/rfcomm0")
+    if not NAME.fullmatch(name):
+        raise ConfigError(f"{key}: name {name!r} won't do: {NAME_RULE}")
+    return PenSpec(name, kind, where, password)
+
+
+def _refuse_repeats(complaint: str, values: list[str]) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ConfigError(f"{value!r} {complaint}")

@@ -1,0 +1,215 @@
+"""Starts everything, keeps it going, and stops it in an order that loses nothing."""
+
+import asyncio
+import gc
+import json
+import logging
+import os
+import resource
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from typing import Any, NoReturn
+
+import zmq
+import zmq.asyncio
+
+from tenpast.endpoints import Endpoint, address_book
+from tenpast.service import systemd
+from tenpast.service.config import Config
+from tenpast.service.control import Control
+from tenpast.service.gate import Gate, exclusive, reserve_socket_file
+from tenpast.service.keyring import Keyring
+from tenpast.service.labeller import Recognition
+from tenpast.service.publisher import Outlet, Publisher
+from tenpast.service.ward import Ward
+from tenpast_drivers import storage
+from tenpast_drivers.driver import Driver, PenSpec, load_driver
+from tenpast_drivers.link import keep_connected
+from tenpast_protocols import bus
+from tenpast_protocols.errors import ConfigError, TenpastError
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 0.25
+SYNC_SECONDS = 0.25
+STATUS_SECONDS = 1.0
+STATUS_SPACING_SECONDS = 0.02
+SLOW_START_SECONDS = 3
+DRAIN_SECONDS = 2
+
+
+def serve(config: Config, recognition: Recognition) -> None:
+    """Run as the process's main job, until SIGTERM or SIGINT."""
+    os.umask(0o077)
+    with suppress(ValueError, OSError):  # a serial port takes five descriptors
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+    async def until_signalled() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await Daemon(config, recognition).run(stop)
+
+    asyncio.run(until_signalled())
+
+
+def load_drivers(config: Config) -> Iterator[tuple[PenSpec, Driver]]:
+    for spec in config.pens:
+        try:
+            yield spec, load_driver(spec)
+        except ConfigError as error:
+            raise ConfigError(f"pen {spec.name}: source: {error}") from None
+
+
+class Daemon:
+    def __init__(self, config: Config, recognition: Recognition) -> None:
+        self._config, self._recognition = config, recognition
+        self._drivers = list(load_drivers(config))
+        self._publisher = Publisher()
+        self._control_sockets: list[tuple[zmq.asyncio.Socket, bool]] = []
+
+    async def run(self, stop: asyncio.Event) -> None:
+        with ExitStack() as stack:
+            self._claim_files(stack)
+            self._ward = ward = Ward(self._config, self._recognition, self._publisher)
+            self._open_sockets(stack)
+            control = Control(ward, self._gate, self._reload_keys)
+            pens = [asyncio.create_task(self._drive(spec, driver)) for spec, driver in self._drivers]
+            chores = [
+                asyncio.create_task(chore)
+                for chore in (
+                    self._warm_up(),
+                    self._keep_house(),
+                    self._keep_syncing(),
+                    self._keep_telling(),
+                    *(control.serve(socket, guarded) for socket, guarded in self._control_sockets),
+                    stop.wait(),
+                )
+            ]
+            try:
+                done, _ = await asyncio.wait(chores, return_when=asyncio.FIRST_COMPLETED)
+                done.pop().result()
+            finally:
+                await self._shut_down(pens, chores)
+
+    def _claim_files(self, stack: ExitStack) -> None:
+        data_dir = self._config.data_dir
+        stack.enter_context(exclusive(data_dir / "run" / "daemon.lock", data_dir))
+        for folder in ("run", "journals", "keys", "devices"):
+            storage.private_folder(data_dir / folder).chmod(0o700)
+        for endpoint in self._config.publish + self._config.control:
+            if endpoint.path:
+                stack.enter_context(reserve_socket_file(endpoint.path))
+
+    def _open_sockets(self, stack: ExitStack) -> None:
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        stack.callback(context.term)
+        waiting = zmq.asyncio.Context.shadow(context)
+        self._gate = gate = Gate(waiting, Keyring(self._config.data_dir))
+        stack.callback(gate.close)
+        bound: dict[str, list[str]] = {"publish": [], "control": []}
+        for endpoints in _local_then_remote(self._config.publish):
+            outlet = Outlet(context, gate, endpoints, self._ward.news.set)
+            outlet.open()
+            stack.callback(outlet.close)
+            self._publisher.outlets.append(outlet)
+            bound["publish"] += outlet.addresses
+        for endpoints in _local_then_remote(self._config.control):
+            socket = stack.enter_context(waiting.socket(zmq.ROUTER))
+            socket.maxmsgsize, socket.rcvhwm, socket.sndhwm = bus.MAX_REQUEST_BYTES, 64, 64
+            bound["control"] += gate.bind(socket, endpoints)
+            self._control_sockets.append((socket, not endpoints[0].local))
+        for role, addresses in bound.items():
+            log.info("%s: %s", role, ", ".join(addresses))
+        with suppress(OSError):  # a full disk must not stop labelling
+            book = {role: addresses[0] for role, addresses in bound.items()}
+            storage.save(address_book(self._config.data_dir), json.dumps(book).encode())
+        stack.callback(address_book(self._config.data_dir).unlink, missing_ok=True)
+
+    async def _drive(self, spec: PenSpec, driver: Driver) -> NoReturn:
+        async def run() -> None:
+            await driver.run(self._ward)
+            await asyncio.Event().wait()  # a replay ends, and is not played again
+
+        await keep_connected(self._ward.pen(spec.name).disconnected, run)
+
+    async def _warm_up(self) -> None:
+        warming = _in_background(self._recognition.warm_up)
+        if not (await asyncio.wait([warming], timeout=SLOW_START_SECONDS))[0]:
+            log.info("compiling the recognizer, which happens once; ink is being recorded meanwhile")
+        await warming
+        # What has been loaded stays for good, and a full collection of it would stall a stroke.
+        gc.freeze()
+        self._ward.start_labelling()
+        log.info("labelling with model %s", self._recognition.model)
+        systemd.notify("READY=1")
+        await asyncio.Event().wait()
+
+    async def _keep_house(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            self._ward.tick()
+            self._publisher.attend()
+
+    async def _keep_syncing(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(SYNC_SECONDS)
+            await asyncio.shield(self._ward.syncer.sync())
+
+    async def _keep_telling(self) -> NoReturn:
+        while True:
+            await self._reload_keys()
+            self._ward.news.clear()
+            self._ward.publish_status(self._gate.watched_pens())
+            systemd.notify("WATCHDOG=1")
+            await asyncio.sleep(STATUS_SPACING_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(STATUS_SECONDS - STATUS_SPACING_SECONDS):
+                    await self._ward.news.wait()
+
+    async def _reload_keys(self) -> None:
+        if self._gate.any_withdrawn():
+            await self._publisher.expel()
+
+    async def _shut_down(self, pens: list[asyncio.Task[Any]], chores: list[asyncio.Task[Any]]) -> None:
+        systemd.notify("STOPPING=1")
+        for task in (*pens, *chores):
+            task.cancel()
+        await asyncio.wait([*pens, *chores], timeout=DRAIN_SECONDS + 1)
+        sessions = self._ward.sessions.values()
+        unrecorded = [session.name for session in sessions if not session.close()]
+        synced = await self._ward.syncer.sync()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_SECONDS):
+                while self._ward.warm.is_set() and any(session.labeller.backlog for session in sessions):
+                    await asyncio.sleep(0)
+        if unrecorded or not synced:
+            raise TenpastError(
+                f"stopped with ink that the disk would not take: {', '.join(unrecorded) or 'sync failed'}"
+            )
+
+
+def _local_then_remote(endpoints: tuple[Endpoint, ...]) -> list[list[Endpoint]]:
+    """Keys are a property of a socket, so each of the two groups gets its own."""
+    groups = ([each for each in endpoints if each.local == local] for local in (True, False))
+    return [group for group in groups if group]
+
+
+def _in_background(job: Callable[[], None]) -> asyncio.Future[None]:
+    """Unlike an executor's, this thread doesn't hold up the exit."""
+    outcome: Future[None] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            job()
+            outcome.set_result(None)
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="warm-up", daemon=True).start()
+    return asyncio.wrap_future(outcome)

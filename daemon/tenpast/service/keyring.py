@@ -1,0 +1,75 @@
+"""The daemon's CURVE key, and the allow-list of the devices that may use it."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+import zmq
+
+from tenpast.keyfile import KeyFile, Z85Key
+from tenpast_drivers import storage
+from tenpast_protocols.bus import NAME, NAME_RULE
+from tenpast_protocols.errors import ConfigError
+
+log = logging.getLogger(__name__)
+
+
+class Grant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    public_key: Z85Key
+    pens: tuple[str, ...] | None
+    """None for every pen."""
+    control: bool
+
+    def covers(self, pen: str) -> bool:
+        return self.pens is None or pen in self.pens
+
+    def describe(self) -> str:
+        return f"may {'read and control' if self.control else 'read'} {', '.join(self.pens or ['every pen'])}"
+
+
+OPERATOR = Grant("", pens=None, control=True)
+"""Whoever reaches a local endpoint."""
+
+
+class Keyring:
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = data_dir / "keys"
+        self._allowed = self._folder / "allowed"
+
+    def server_secret(self) -> bytes:
+        path = self._folder / "server.secret"
+        if not path.exists():
+            storage.save(path, zmq.curve_keypair()[1])
+        return path.read_bytes()
+
+    def new_key(self) -> KeyFile:
+        public, secret = zmq.curve_keypair()
+        return KeyFile(zmq.curve_public(self.server_secret()).decode(), public.decode(), secret.decode())
+
+    def check_unused(self, name: str) -> None:
+        if self._entry(name).exists():
+            raise ConfigError(f"{name} is already enrolled; revoke it first")
+
+    def allow(self, name: str, grant: Grant) -> None:
+        storage.save(self._entry(name), msgspec.json.encode(grant))
+
+    def revoke(self, name: str) -> None:
+        if not self._entry(name).exists():
+            raise ConfigError(f"{name} is not enrolled; these are: {', '.join(self.grants()) or 'none'}")
+        self._entry(name).unlink()
+        storage.sync(self._allowed)
+
+    def grants(self) -> dict[str, Grant]:
+        """By device name. An entry that can't be read allows nothing."""
+        grants = {}
+        for path in sorted(self._allowed.glob("*.json")):
+            try:
+                grants[path.stem] = msgspec.json.decode(path.read_bytes(), type=Grant)
+            except (OSError, msgspec.DecodeError) as error:
+                log.debug("ignoring the key %s: %s", path.stem, error)
+        return grants
+
+    def _entry(self, name: str) -> Path:
+        if not NAME.fullmatch(name):
+            raise ConfigError(f"{name!r} won't do: {NAME_RULE}")
+        return self._allowed / f"{name}.json"

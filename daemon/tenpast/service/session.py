@@ -1,0 +1,232 @@
+"""One pen's way through the daemon: reports become records, which are journalled, then published."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from tenpast.service import recovery
+from tenpast.service.config import Config
+from tenpast.service.faults import Faults
+from tenpast.service.labeller import Labeller, Recognition
+from tenpast.service.notebook import Notebook
+from tenpast.service.publisher import Publisher
+from tenpast.service.recorder import Recorder, Syncer
+from tenpast.service.scribe import Scribe
+from tenpast_drivers.driver import steady_time
+from tenpast_protocols import bus
+from tenpast_protocols.journal.records import Ink, Opened, Up
+from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
+
+BURST_SECONDS = 64
+"""A pen may send this many seconds' allowance of bytes at once."""
+MAX_BACKLOG = 64
+"""Strokes waiting for labels, beyond which the pen's bytes wait too."""
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all sessions share."""
+
+    config: Config
+    recognition: Recognition
+    publisher: Publisher
+    syncer: Syncer
+    warm: asyncio.Event
+    announce: Callable[[], None]
+
+
+class Session:
+    def __init__(self, header: Opened, services: Services) -> None:
+        self.name, self._services, config = header.pen, services, services.config
+        self.faults = Faults(self.name, services.announce)
+        self.connected: bool | None = None
+        """None until the driver's first attempt is over."""
+        self._ink_topic, self._labels_topic = bus.topic("ink", self.name), bus.topic("labels", self.name)
+        self._recorder = Recorder(
+            config.data_dir / "journals" / self.name, services.syncer, self._disk_failed
+        )
+        self._scribe = Scribe(header, config.absence_seconds, self._recorder.new_path, self._commit)
+        self.labeller = Labeller(services.recognition, services.warm, self._publish_labels, self.faults)
+        self._labels: bus.Message | None = None
+        self._battery: Battery | None = None
+        self._arrived = self._allowance_spent_until = 0.0
+        self._resume()
+
+    def receive(self, reports: Sequence[Report], now: float) -> float:
+        scribe, size = self._scribe, 0
+        self._arrived = now
+        try:
+            for report in reports:
+                match report:
+                    case Raw():
+                        scribe.keep(report.data)
+                        size += len(report.data)
+                    case Samples():
+                        scribe.ink(report, now)
+                    case PenUp():
+                        scribe.lift(report.inferred)
+                    case Loss():
+                        scribe.lose(report.cause, report.lost)
+                        self.faults.flash("gap", f"ink may be missing: {report.cause}")
+                    case Device():
+                        self._connect(report)
+                    case Battery():
+                        self._battery = report
+                    case Trouble():
+                        self.faults.flash(report.code, report.message)
+        finally:
+            scribe.commit(now)
+        return self._pause_after(size, now)
+
+    def disconnected(self, reason: str) -> None:
+        if self.connected:
+            self._scribe.interrupt("link")
+            self._settle()
+        self.connected = False
+        self.faults.hold("link", reason)
+
+    async def recover(self, stored: Stored) -> bool:
+        scribe, recorder = self._scribe, self._recorder
+        while True:
+            current = scribe.notebook
+            paths = [
+                path
+                for path in recorder.newest(recovery.JOURNALS_SEARCHED)
+                if not current or path != current.path
+            ]
+            if not recorder.recording:  # the files are behind; the strokes stay on the pen
+                return False
+            earlier = await asyncio.to_thread(recovery.read_back, paths, stored, scribe.absence)
+            while scribe.drawing and scribe.drawing.pen_is_down:
+                await asyncio.sleep(0.005)
+            if scribe.notebook is current:
+                break
+        plan = recovery.Recovery(scribe, stored, steady_time(), recorder.new_path)
+        for notebook in plan.amend([current, *earlier] if current else earlier):
+            self._commit(notebook)
+            self.labeller.reread(notebook.sheet)
+        return recorder.recording and await asyncio.shield(self._services.syncer.sync())
+
+    def end_drawing(self, drawing: str) -> None:
+        if self._scribe.drawing and self._scribe.drawing.id == drawing:
+            self._arrived = steady_time()
+            self._scribe.end("request")
+
+    def tick(self) -> None:
+        self._scribe.tick(steady_time())
+        self._settle()
+        if not self._recorder.recording and self._recorder.flush():
+            self.faults.clear("disk", "recording has resumed")
+            if self._recorder.overflowed:
+                self._recorder.overflowed = False
+                self._scribe.lose("journal")
+                self.faults.flash("journal", "the disk was full for too long, and some ink was not recorded")
+
+    def close(self) -> bool:
+        """The drawing stays open for the next run. Returns whether everything reached its file."""
+        self._scribe.lift("shutdown")
+        self._settle()
+        recorded = self._recorder.flush()
+        self._recorder.close()
+        return recorded
+
+    def status(self) -> bus.Message:
+        sheet, battery, delays = self._scribe.drawing, self._battery, sorted(self.labeller.delays)
+        return {
+            "connected": bool(self.connected),
+            "device": msgspec.to_builtins(self._scribe.device),
+            "battery": battery and battery.percent,
+            "charging": battery and battery.charging,
+            "recorded": self._recorder.recording,
+            "drawing": sheet and sheet.id,
+            "strokes": sheet.finished if sheet else 0,
+            "delay_ms": {"median": 1000 * delays[len(delays) // 2], "max": 1000 * delays[-1]}
+            if delays
+            else None,
+        }
+
+    def snapshot(self) -> bus.Message | None:
+        sheet = self._scribe.drawing
+        if sheet is None:
+            return None
+        return {
+            "drawing": sheet.id,
+            "strokes": [{name: getattr(trace, name).tolist() for name in "xytp"} for trace in sheet.traces],
+            "recording": msgspec.to_builtins(sheet.recording()),
+            "labels": self._labels if self._labels and self._labels["drawing"] == sheet.id else None,
+        }
+
+    def _commit(self, notebook: Notebook) -> None:
+        written = notebook.take()
+        if not written:
+            return
+        recorded = self._recorder.append(notebook.path, [frame for _, frame in written])
+        recovered = False
+        for record, _ in written:
+            if type(record) is Ink:
+                earlier = record.recovered and notebook is not self._scribe.notebook
+                self._services.publisher.publish(self._ink_topic, _ink_message(record, recorded, earlier))
+                recovered = record.recovered
+            elif type(record) is Up and not recovered:
+                self.labeller.add(notebook.sheet, record.stroke + 1, self._arrived)
+
+    def _settle(self) -> None:
+        self._arrived = steady_time()
+        self._scribe.commit(self._arrived)
+
+    def _publish_labels(self, labels: bus.Message) -> None:
+        self._services.publisher.publish(self._labels_topic, labels)
+        if self._scribe.drawing and self._scribe.drawing.id == labels["drawing"]:
+            self._labels = labels
+
+    def _connect(self, device: Device) -> None:
+        self._scribe.link(device)
+        if not self.connected:
+            self.connected = True
+            self.faults.clear("link", "connected")
+            self._services.announce()
+
+    def _pause_after(self, size: int, now: float) -> float:
+        spent = max(self._allowance_spent_until, now) + size / self._services.config.max_bytes_per_second
+        self._allowance_spent_until = spent
+        if (excess := spent - now - BURST_SECONDS) > 0:
+            self.faults.flash(
+                "flood", "sending faster than `max_bytes_per_second`, so being read more slowly"
+            )
+            return excess
+        return 0.005 if self.labeller.backlog > MAX_BACKLOG and self._services.warm.is_set() else 0.0
+
+    def _disk_failed(self, error: OSError) -> None:
+        if self._recorder.recording:
+            self.faults.flash("sync", f"the journal could not be flushed to disk: {error.strerror}")
+        else:
+            self.faults.hold("disk", f"the journal can't be written: {error.strerror}")
+
+    def _resume(self) -> None:
+        notebooks = map(Notebook.reopen, self._recorder.newest(recovery.JOURNALS_SEARCHED))
+        notebook = next((each for each in notebooks if each.sheet.live), None)
+        if notebook and notebook.damaged:
+            self.faults.flash("journal", f"{notebook.path.name} is torn or damaged; the rest of it is intact")
+        if notebook and notebook.sheet.traces and not notebook.sheet.ended:
+            was_down = notebook.sheet.pen_is_down
+            self._scribe.resume(notebook, steady_time())
+            self._settle()
+            if self._scribe.drawing and not was_down:
+                self.labeller.reread(notebook.sheet)
+
+
+def _ink_message(ink: Ink, recorded: bool, earlier: bool) -> bus.Message:
+    return {
+        "drawing": ink.drawing,
+        "stroke": ink.stroke,
+        "offset": ink.offset,
+        "x": ink.x,
+        "y": ink.y,
+        "t": ink.t,
+        "p": ink.p,
+        "recorded": recorded,
+        "recovered": ink.recovered,
+        "earlier": earlier,
+    }

@@ -1,0 +1,233 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tests.rig.decoding import NeoHost, of_type, strokes_of, talk, written
+from tests.rig.pens import ADDRESS, line
+
+from tenpast_drivers.emulated.neo import NeoPen
+from tenpast_protocols.errors import PenError
+from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Samples, Send, Stored, Trouble
+from tenpast_protocols.pens.neo import wire
+from tenpast_protocols.pens.neo.session import NeoProtocol
+from tenpast_protocols.pens.protocol import Reply
+
+UNIT = 56 / 600 * 25.4
+hexed = bytes.fromhex
+
+# Captured from a real A1.
+VERSION_REQUEST = hexed("c0012a00" + "00" * 16 + "1112312e302e300000000000000000000000322e313800000000c1")
+VERSION_REPLY = hexed(
+    "c0810046004e57502d463135310000000000000000332e3030000000000000000000000000322e3233000000004e656f"
+    "736d61727470656e5f413100000100000000000000040000000000c1"
+)
+ERASING_REQUESTS = [
+    "c0230e0001001b000003bc02000000000000c1",
+    "c02509001b00000301e7030000c1",
+    "c0270d001b000003e70300000101000000c1",
+]
+
+
+def parse(data):
+    [(_, message)] = wire.Deframer().feed(data)
+    return message
+
+
+def exchange(protocol, data):
+    protocol.feed(data, 0.0)
+    return b"".join(sent.data for sent in of_type(Send, protocol.take()))
+
+
+def status(locked=0, used=0, hover=0, battery=50, storage=1):
+    """Built by offset, not with the decoder's own layout."""
+    payload = bytearray(64)
+    payload[0:3], payload[19:22] = (locked, 10, used), (hover, battery, storage)
+    return wire.frame(0x84, bytes(payload), status=0)
+
+
+def identified(host=None):
+    protocol = NeoProtocol(host or NeoHost())
+    protocol.start(0.0)
+    assert protocol.take() == [Send(VERSION_REQUEST)]
+    assert exchange(protocol, VERSION_REPLY) == hexed("c0040000c1")
+    return protocol
+
+
+def decode(*frames, protocol=None):
+    protocol = protocol or NeoProtocol(NeoHost())
+    for frame in frames:
+        protocol.feed(frame, 0.0)
+    return protocol.take()
+
+
+def streaming(**options):
+    pen, protocol = NeoPen(ADDRESS, **options), NeoProtocol(NeoHost())
+    talk(protocol, pen)
+    return pen, protocol
+
+
+def test_the_handshake_of_a_real_pen():
+    protocol = identified()
+    assert exchange(protocol, status(storage=0)) == hexed("c0 05 09 00 01 00 68 e5 cf 8b 01 00 00 c1")
+    assert parse(exchange(protocol, hexed("c0 85 00 0200 0100 c1"))) == Reply(0x05, hexed("07 01"))
+    assert parse(exchange(protocol, hexed("c0 85 00 0200 0700 c1"))) == Reply(0x11, hexed("ff ff"))
+    assert decode(hexed("c0 91 00 0000 c1"), protocol=protocol)[1:] == [
+        Device("Neo NWP-F151", id="00:00:00:00:00:00", firmware="3.00"),
+        Send(hexed("c0210400ffffffffc1")),
+    ]
+    in_keep_mode = hexed("c0230e0002001b000003bc02000000000000c1")
+    assert exchange(protocol, hexed("c0a1000a0001001b000003bc020000c1")) == in_keep_mode
+    exchange(protocol, hexed("c0a300090012000000b60b000000c1"))
+    assert protocol.deadline == 20  # waiting for the 18 strokes
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("c02208001b000003bc020000c1", Reply(0x22, hexed("1b000003bc020000"))),
+        (
+            "c0a20012001b000003bc02000002002400000025000000c1",
+            Reply(0xA2, hexed("1b000003bc02000002002400000025000000")),
+        ),
+        ("c0a500010000c1", Reply(0xA5, b"\0")),
+        ("c0a7050000c1", Reply(0xA7, b"", status=5)),
+    ],
+)
+def test_real_frames_that_a_session_has_no_use_for(data, message):
+    assert parse(hexed(data)) == message
+
+
+@pytest.mark.parametrize(
+    "data", [*ERASING_REQUESTS, "c0 05 0200 1101 c1", "c0230e0000001b000003bc02000000000000c1"]
+)
+def test_an_erasing_request_cannot_be_built(data):
+    request = parse(hexed(data))
+    with pytest.raises(ValueError, match="erase"):
+        wire.request(request.opcode, request.payload)
+
+
+def test_real_events_of_the_old_set():
+    events = decode(
+        wire.frame(0x63, hexed("00 d4 c2 27 00 9f 01 00 00 00 ff ff ff 00")),
+        wire.frame(0x64, hexed("1b 00 00 03 b6 01 00 00 09 00 00 00")),
+        wire.frame(0x65, hexed("17 46 00 0b 00 43 00 27 44 59 78 95 00")),
+        wire.frame(0x65, hexed("10 30 02 22 00 43 00 07 4e 58 77 9d 00")),
+        wire.frame(0x63, hexed("01 16 c8 27 00 9f 01 00 00 00 ff ff ff 00")),
+    )
+    [[first, second]] = strokes_of(events)
+    assert first == pytest.approx((11.39 * UNIT, 67.68 * UNIT, 1782414033.643, 70 / 852), abs=1e-6, rel=0)
+    assert second == pytest.approx((34.07 * UNIT, 67.78 * UNIT, 1782414033.659, 560 / 852), abs=1e-6, rel=0)
+    assert (of_type(Samples, events)[0].page, events[-1]) == ("3.27.438.9", PenUp())
+
+
+def test_the_new_set_a_byte_at_a_time():
+    data = hexed(
+        "c0 69 0e 00 01 00 68 e5 cf 8b 01 00 00 00 00 00 00 ff c1"
+        "c0 6b 0d 00 02 1b 00 00 03 b6 01 00 00 09 00 00 00 c1"
+        "c0 6c 0e 00 03 0d 7d e0 00 7d 5d 00 7d e1 00 27 44 5a 5a 00 00 c1"
+        "c0 6a 13 00 04 1a 68 e5 cf 8b 01 00 00 01 00 01 00 01 00 01 00 01 00 c1"
+    )
+    events = decode(*(bytes([byte]) for byte in data))
+    [[dot]] = strokes_of(events)
+    assert dot == pytest.approx((125.39 * UNIT, 193.68 * UNIT, 1700000000.013, 192 / 852), abs=1e-6, rel=0)
+    assert b"".join(raw.data for raw in of_type(Raw, events)) == data
+    assert not of_type(Loss, events)
+
+
+@given(st.integers(0, 0x7F), st.binary(max_size=300))
+def test_any_payload_survives_framing(command, payload):
+    assert parse(wire.frame(command, payload)) == Reply(command, payload)
+
+
+def test_real_replies_to_a_password():
+    protocol = identified(host := NeoHost())
+    assert parse(exchange(protocol, status(locked=1))) == Reply(0x02, b"1234".ljust(16, b"\0"))
+    exchange(protocol, wire.frame(0x82, hexed("01 00 0a"), status=0))
+    assert host.accepted
+
+    protocol = identified(host := NeoHost())
+    exchange(protocol, status(locked=1, used=5))
+    with pytest.raises(PenError, match="refused the password"):
+        exchange(protocol, wire.frame(0x82, hexed("00 06 0a"), status=0))
+    assert not host.accepted
+
+
+def test_the_last_attempt_is_never_used():
+    protocol = identified()
+    with pytest.raises(PenError, match="would erase"):
+        exchange(protocol, status(locked=1, used=9))
+    assert not of_type(Send, protocol.take())
+
+
+def test_battery():
+    events = decode(status(battery=0x80 | 64), wire.frame(0x61, b"\x09"), protocol=identified())
+    assert of_type(Battery, events) == [Battery(64, charging=True), Battery(9)]
+
+
+def test_a_clock_that_is_about_right_is_not_moved():
+    pen = NeoPen(ADDRESS)
+    pen.clock = 1_700_000_000_000 - 3_600_000
+    talk(NeoProtocol(NeoHost()), pen)
+    assert Reply(0x05, b"\x01" + pen.clock.to_bytes(8, "little")) in pen.requests
+
+
+def test_the_counter_wraps_without_a_gap():
+    pen, protocol = streaming()
+    events = decode(*written(pen, line(0, 600)), protocol=protocol)
+    assert ([len(stroke) for stroke in strokes_of(events)], of_type(Loss, events)) == ([600], [])
+
+
+def test_a_gap_that_hides_an_up_and_a_down_does_not_join_two_strokes():
+    pen, protocol = streaming()
+    first, second = written(pen, line(0, 5)), written(pen, line(9, 4))
+    events = decode(*first[:-1], *second[2:], protocol=protocol)
+    assert [len(stroke) for stroke in strokes_of(events)] == [5, 4]
+    assert Loss("lost events", 3) in events
+
+
+@pytest.mark.parametrize("hover", [0, 1])
+def test_a_dot_with_no_down_is_ink_unless_the_pen_reports_hovering(hover):
+    dot = wire.frame(0x65, hexed("17 46 00 0b 00 43 00 27 44 59 78 95 00"))
+    events = decode(status(hover=hover), dot, protocol=identified())
+    assert len(strokes_of(events)) == len(of_type(Loss, events)) == 1 - hover
+
+
+class TestDownload:
+    @pytest.fixture
+    def pen(self):
+        pen = NeoPen(ADDRESS)
+        written(pen, *(line(number, number + 1) for number in range(10)))
+        return pen
+
+    @pytest.mark.parametrize("compress", [False, True])
+    def test_every_stroke_comes_and_no_stored_ink_is_passed_as_raw(self, pen, compress):
+        pen.compress = compress
+        events = talk(NeoProtocol(NeoHost()), pen)
+        [stored] = of_type(Stored, events)
+        assert [len(stroke.samples.x) for stroke in stored.strokes] == list(range(1, 11))
+        assert pen.requests[-1] == Reply(0xA4, b"\x09\x00\x00")
+        assert b"\xc0\x24" not in b"".join(raw.data for raw in of_type(Raw, events))
+
+    def test_known_strokes_are_left_out(self, pen):
+        [stored] = of_type(Stored, talk(NeoProtocol(NeoHost()), pen))
+        host = NeoHost(known={stroke.key for stroke in stored.strokes[1:]})
+        assert of_type(Stored, talk(NeoProtocol(host), pen))[0].strokes == stored.strokes[:1]
+
+    def test_a_bad_chunk_is_asked_for_again_then_passed_over(self, pen):
+        def spoil_the_second(packet):
+            chunk = parse(packet)
+            return (
+                wire.frame(0x24, chunk.payload[:-1])
+                if chunk.opcode == 0x24 and chunk.payload[0] == 5
+                else packet
+            )
+
+        events = talk(NeoProtocol(NeoHost()), pen, spoil_the_second)
+        assert sum(request.status for request in pen.requests) == 3
+        assert (len(of_type(Stored, events)[0].strokes), len(of_type(Trouble, events))) == (6, 1)
+
+    def test_a_stalled_download_leaves_live_ink_flowing(self, pen):
+        protocol = NeoProtocol(NeoHost())
+        talk(protocol, pen, lambda packet: b"" if packet[1] == 0x24 else packet)
+        protocol.expire(20.0)
+        events = decode(*written(pen, line(20)), protocol=protocol)
+        assert (events[0].code, len(strokes_of(events))) == ("recovery", 1)

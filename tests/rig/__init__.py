@@ -1,0 +1,1 @@
+"""Daemons, subscribers and pens that the tests and benchmarks share."""

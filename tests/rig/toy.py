@@ -1,0 +1,32 @@
+"""A recognizer simple enough to predict. `python -m tests.rig.toy CONFIG` serves with it."""
+
+import logging
+import sys
+from pathlib import Path
+
+from tenpast.service.config import load_config
+from tenpast.service.daemon import serve
+from tenpast.service.labeller import Recognition
+from tenpast_protocols.symbols import Reading, Symbol
+
+FATAL_LENGTH = 13
+
+
+class Counter:
+    """Reads each stroke as a numeral whose value is its number of points, and fails on one length."""
+
+    def __init__(self):
+        self.symbols = ()
+
+    def add(self, stroke):
+        if len(stroke) == FATAL_LENGTH and stroke.p[0] > 0.99:
+            raise RuntimeError(f"choked on {stroke.x}")
+        self.symbols += (Symbol("numeral", (len(self.symbols),), value=len(stroke)),)
+        return Reading(len(self.symbols), self.symbols)
+
+
+TOY = Recognition("toy", Counter, lambda: None)
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO)
+    serve(load_config(Path(sys.argv[1])), TOY)
