@@ -113,8 +113,9 @@ class Switchboard:
 
 
 async def _listen(descriptor: int, sink: PenSink, earlier: asyncio.Task[None] | None) -> None:
-    if earlier and not earlier.done():
+    if earlier:
         await asyncio.wait([earlier])
+    if earlier and earlier.cancelled():
         sink.disconnected("the pen hung up")
     try:
         await follow(descriptor, AnotoProtocol(), sink)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import subprocess
 import sys
 from collections import defaultdict
@@ -31,6 +32,14 @@ def write_config(folder, pens, **settings):
     path.write_text("\n".join(lines))
     path.chmod(0o600)
     return path
+
+
+def free_ports(count):
+    probes = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [probe.getsockname()[1] for probe in probes]
+    for probe in probes:
+        probe.close()
+    return ports
 
 
 async def until(condition, seconds=20):
@@ -83,13 +92,13 @@ class Subscriber:
 
 @asynccontextmanager
 async def subscribed(endpoint, topics=("",), **options):
-    with zmq.asyncio.Context() as context, context.socket(zmq.SUB) as socket:
+    with zmq.asyncio.Context() as context, context.socket(zmq.SUB) as own:
         for name, value in {"linger": 0, "reconnect_ivl": 10, "rcvhwm": 0, **options}.items():
-            setattr(socket, name, value)
-        socket.connect(endpoint)
+            setattr(own, name, value)
+        own.connect(endpoint)
         for topic in topics:
-            socket.subscribe(topic)
-        subscriber = Subscriber(socket)
+            own.subscribe(topic)
+        subscriber = Subscriber(own)
         listening = asyncio.create_task(subscriber.listen())
         try:
             yield subscriber
@@ -133,6 +142,12 @@ def spawned(config, real=False, **options):
 async def request(folder, command, **arguments):
     with Client(data_dir=folder / "data", timeout=10) as client:
         return await asyncio.to_thread(client.request, command, **arguments)
+
+
+async def wait_until_ready(folder):
+    """Allows for a first start, which compiles."""
+    async with local_bus(folder) as bus:
+        await until(lambda: bus.status["ready"], seconds=200)
 
 
 def tenpast(*arguments, **options):

@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 
 import numpy as np
+from tests.rig.daemons import serving
 
 from tenpast_drivers import wacom
 from tenpast_drivers.emulated.anoto import Adp301, DialectA, DialectB
@@ -84,3 +85,14 @@ def packets(firmware, drawing):
         + firmware.lift()
         for each in drawing.strokes
     ]
+
+
+@asynccontextmanager
+async def one_bed(folder, firmware=DialectB, **settings):
+    """A daemon in this process, with one serial pen called "bed"."""
+    async with (
+        serial_pen(folder, firmware=firmware) as pen,
+        serving(folder, {"bed": pen.source}, **settings) as bus,
+    ):
+        await bus.linked("bed")
+        yield pen, bus

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tenpast.endpoints import Endpoint, default_data_dir
-from tenpast_drivers.driver import PenSpec
+from tenpast_drivers.driver import BLUETOOTH_ADDRESS, PenSpec
 from tenpast_protocols.bus import NAME, NAME_RULE
 from tenpast_protocols.errors import ConfigError
 
@@ -78,7 +78,7 @@ def load_config(
         ]
     )
     _refuse_repeats("is the name of two pens", [spec.name for spec in specs])
-    sources = [f"{spec.kind}:{spec.where}" for spec in specs if spec.kind != "replay"]
+    sources = [_canonical(spec) for spec in specs if spec.kind != "replay"]
     _refuse_repeats("is the source of two pens", sources)
     config = Config(
         data_dir=home,
@@ -131,6 +131,10 @@ def _parse_pen(name: str, source: str, key: str, password: str | None = None) ->
     if not NAME.fullmatch(name):
         raise ConfigError(f"{key}: name {name!r} won't do: {NAME_RULE}")
     return PenSpec(name, kind, where, password)
+
+
+def _canonical(spec: PenSpec) -> str:
+    return f"{spec.kind}:{spec.where.upper() if BLUETOOTH_ADDRESS.fullmatch(spec.where) else spec.where}"
 
 
 def _refuse_repeats(complaint: str, values: list[str]) -> None:

@@ -17,6 +17,7 @@ from tenpast_drivers import storage
 from tenpast_protocols.errors import ConfigError
 
 LINGER_MS = 500
+_DOMAIN = "tenpast"
 
 
 @contextmanager
@@ -105,10 +106,10 @@ class Gate:
     def _require_keys(self, socket: "zmq.Socket[Any]") -> None:
         if not self._authenticator:
             self._authenticator = AsyncioAuthenticator(self._context)
-            self._authenticator.configure_curve_callback("*", self)
+            self._authenticator.configure_curve_callback(_DOMAIN, self)
             self._authenticator.start()
         socket.curve_secretkey = self._keyring.server_secret()
         socket.curve_server = True
-        socket.zap_domain = b"tenpast"
+        socket.zap_domain = _DOMAIN.encode()
         # Tablets walk out of range without saying goodbye.
         socket.heartbeat_ivl, socket.heartbeat_timeout = 5_000, 30_000

@@ -39,6 +39,10 @@ class NeoPen(Firmware):
         self._counter = 0
         self.disconnect()
 
+    @property
+    def stored_strokes(self) -> int:
+        return len(self._memory) - self.is_down
+
     def disconnect(self) -> None:
         self._deframer = wire.Deframer()
         self._chunks: list[bytes] = []
@@ -77,7 +81,7 @@ class NeoPen(Firmware):
             case wire.NOTEBOOKS:
                 return b"\x01\x00" + wire.PAGE_ADDRESS.pack(PAPER, NOTEBOOK, 0)[:8]
             case wire.DOWNLOAD:
-                strokes = [each.stored() for each in self._memory[: len(self._memory) - self.is_down]]
+                strokes = [each.stored() for each in self._memory[: self.stored_strokes]]
                 self._chunks = [self._chunk(strokes, at) for at in range(0, len(strokes), STROKES_PER_CHUNK)]
                 return len(strokes).to_bytes(4, "little") + bytes(5)
         return payload[:1] + b"\0"

@@ -3,9 +3,10 @@
 import asyncio
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tenpast_drivers.replay import pace
-from tenpast_protocols.ink import Drawing
+from tenpast_protocols.ink import Drawing, Stroke
 
 MARGIN_MM = 20
 
@@ -87,10 +88,16 @@ class EmulatedPen:
     async def draw(self, drawing: Drawing, speed: float = 1.0) -> None:
         """Draw on a fresh page."""
         self.firmware.page += 1
-        left = min(stroke.x.min() for stroke in drawing.strokes) - MARGIN_MM
-        top = min(stroke.y.min() for stroke in drawing.strokes) - MARGIN_MM
-        async for _, stroke, index, time in pace(drawing, speed):
+        async for _, stroke, index, time in pace(on_page(drawing), speed):
             pressure = 0.5 if stroke.p is None else stroke.p[index]
-            await self.touch([(stroke.x[index] - left, stroke.y[index] - top, time, pressure)])
+            await self.touch([(stroke.x[index], stroke.y[index], time, pressure)])
             if index == len(stroke) - 1:
                 await self.lift()
+
+
+def on_page(drawing: Drawing) -> Drawing:
+    """Move a drawing clear of the paper's top left corner, because pens have no negative coordinates."""
+    left = min(stroke.x.min() for stroke in drawing.strokes) - MARGIN_MM
+    top = min(stroke.y.min() for stroke in drawing.strokes) - MARGIN_MM
+    strokes = tuple(Stroke(each.x - left, each.y - top, each.t, each.p) for each in drawing.strokes)
+    return replace(drawing, strokes=strokes)

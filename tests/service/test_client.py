@@ -1,0 +1,104 @@
+import asyncio
+import subprocess
+import sys
+
+import msgpack
+import pytest
+import zmq
+import zmq.asyncio
+from tests.rig.daemons import recorded, request
+from tests.rig.pens import line, one_bed, write
+
+from tenpast import client as client_module
+from tenpast.client import Client
+from tenpast.service import publisher
+
+
+async def follow(client, until):
+    """The kinds of update that come before the condition holds."""
+
+    def kinds():
+        for update in client:
+            yield update.kind
+            if until(update):
+                return
+
+    return await asyncio.to_thread(lambda: list(kinds()))
+
+
+def labelled(client, strokes):
+    return lambda _: (
+        "bed" in client.drawings and (client.drawings["bed"].labels or {}).get("strokes") == strokes
+    )
+
+
+def assert_in_step(client, folder):
+    strokes = recorded(folder, "bed")[-1].strokes
+    assert client.drawings["bed"].strokes == [
+        {c: getattr(each, c).tolist() for c in "xytp"} for each in strokes
+    ]
+
+
+@pytest.mark.parametrize("pen_name", [None, "bed"])
+async def test_a_late_client_joins_in_mid_stroke(folder, pen_name):
+    async with one_bed(folder) as (pen, bus):
+        await write(pen, line(0))
+        await pen.touch(line(1)[:4])
+        await bus.samples("bed", 14)
+        with Client(data_dir=folder / "data", pen=pen_name) as client:
+            assert await follow(client, labelled(client, 1)) == ["snapshot"]
+            await write(pen, line(1)[4:])
+            assert "snapshot" not in await follow(client, labelled(client, 2))
+            assert_in_step(client, folder)
+
+
+async def test_a_stalled_client_gets_back_in_step(folder, monkeypatch):
+    monkeypatch.setattr(publisher, "QUEUED_PER_SUBSCRIBER", 10)
+    async with one_bed(folder) as (pen, _):
+        with Client(data_dir=folder / "data") as client:
+            await follow(client, lambda update: update.kind == "status")
+            await write(pen, *(line(number / 10, 3) for number in range(1000)))
+            while (await request(folder, "status"))["topics"].get("labels/bed/") != 1000:
+                await asyncio.sleep(0.05)
+            kinds = await follow(client, labelled(client, 1000))
+            assert "snapshot" in kinds
+            assert kinds.count("labels") < 1000
+            assert_in_step(client, folder)
+
+
+async def test_a_client_outlives_the_daemon(folder, monkeypatch):
+    monkeypatch.setattr(client_module, "SILENCE_SECONDS", 0.2)
+    with Client(data_dir=folder / "data") as client:
+        for strokes in (1, 2):
+            await follow(client, lambda update: update.kind == "stale")
+            async with one_bed(folder) as (pen, _):
+                await write(pen, line(strokes))
+                await follow(client, labelled(client, strokes))
+                assert_in_step(client, folder)
+
+
+@pytest.mark.parametrize(
+    ("frame", "complaint"),
+    [
+        (b"\xc1", "one msgpack map"),
+        (b"\x91" * 100_000, "one msgpack map"),
+        (msgpack.packb({"command": "dance"}), "dance"),
+        (msgpack.packb({"command": "snapshot", "pen": 4}), "pen"),
+        (msgpack.packb({"v": 2, "command": "status"}), "different versions"),
+    ],
+    ids=range(5),
+)
+async def test_a_bad_request_gets_an_error_and_the_next_an_answer(folder, frame, complaint):
+    async with one_bed(folder):
+        with zmq.asyncio.Context() as context, context.socket(zmq.REQ) as socket:
+            socket.connect(f"ipc://{folder}/data/run/control")
+            await socket.send(frame)
+            assert complaint in msgpack.unpackb(await socket.recv())["error"]
+            await socket.send(msgpack.packb({"command": "status", "id": 7}))
+            assert msgpack.unpackb(await socket.recv())["id"] == 7
+
+
+@pytest.mark.parametrize("code", ["from tenpast import Client", "import tenpast.cli"])
+def test_nothing_heavy_is_imported(code):
+    check = f"{code}; import sys; assert not {{'numba', 'numpy', 'bleak'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
