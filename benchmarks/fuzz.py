@@ -93,7 +93,7 @@ def journal_seeds():
         records.Opened(1, "bed", "neo", "1", "m", "r", "next", 1.0, 9.0),
         records.Up("d", 0, 1),
         records.Ink("d", 0, 0, 1.0, None, [1.0], [2.0], [0.0], [], True),
-        records.Ended("d", "page"),
+        records.Ended("d", 2.0, "request"),
     ]
     return [CUT.join(map(msgspec.msgpack.encode, story)), b"".join(map(framing.encode, story))]
 

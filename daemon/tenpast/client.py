@@ -46,9 +46,8 @@ class Client:
         data_dir: str | PathLike[str] | None = None,
         timeout: float = 2.0,
     ) -> None:
-        folder = Path(data_dir) if data_dir else default_data_dir()
-        self.publish = publish or find_endpoint(folder, "publish")
-        self.control = control or find_endpoint(folder, "control")
+        self._named = {"publish": publish, "control": control}
+        self._data_dir = Path(data_dir) if data_dir else default_data_dir()
         self.drawings: dict[str, LiveDrawing] = {}
         self._pen, self._key, self._timeout = pen, key, timeout
         # Snapshots from some other daemon would be worse than none.
@@ -58,6 +57,14 @@ class Client:
         self._run: str | None = None
         self._seen: dict[str, int] = {}
         self._unfinished: Iterator[Update] = iter(())
+
+    @property
+    def publish(self) -> str:
+        return self._named["publish"] or find_endpoint(self._data_dir, "publish")
+
+    @property
+    def control(self) -> str:
+        return self._named["control"] or find_endpoint(self._data_dir, "control")
 
     def __enter__(self) -> Self:
         return self
@@ -95,6 +102,9 @@ class Client:
     def _updates(self) -> Iterator[Update]:
         subscriber = self._subscriber or self._subscribe()
         if not subscriber.poll(round(SILENCE_SECONDS * 1000)):
+            # A subscriber sends nothing, so it would never learn that its connection had died.
+            subscriber.close()
+            self._subscriber = None
             yield Update("stale", "", {})
             return
         name, body = subscriber.recv_multipart()

@@ -18,6 +18,7 @@ READ_BYTES = 2048
 """Small, so that a pen with much to say takes turns with the others."""
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 1.0
 FAREWELL_SECONDS = 1.0
+DRAIN_READS = 128
 
 Errand = Callable[[Send | Stored], Awaitable[None]]
 
@@ -40,14 +41,15 @@ class Link:
         if not self._failure.done():
             self._failure.set_result(error)
 
-    async def run(self, do: Errand | None = None) -> NoReturn:
-        """Raises whatever ends the link."""
+    async def run(self, do: Errand | None = None, drain: Callable[[], None] = lambda: None) -> NoReturn:
+        """Raises whatever ends the link. If cancelled, it first calls `drain` to feed it what has arrived."""
         runner = asyncio.create_task(self._run_errands(do)) if do else None
         self._step(self._protocol.start)
         try:
             raise await asyncio.shield(self._failure)
         finally:
             still_connected = not self._failure.done()
+            drain()
             self.fail(PenError("the link was closed"))
             self._step(self._protocol.stop)
             if runner:
@@ -122,10 +124,17 @@ async def follow(descriptor: int, protocol: PenProtocol, sink: PenSink) -> NoRet
             loop.remove_reader(descriptor)
             resume = loop.call_later(pause, loop.add_reader, descriptor, read)
 
+    def drain() -> None:
+        with suppress(OSError):
+            for _ in range(DRAIN_READS):
+                if not (data := os.read(descriptor, READ_BYTES)):
+                    return
+                link.feed(data)
+
     os.set_blocking(descriptor, False)
     loop.add_reader(descriptor, read)
     try:
-        await link.run()
+        await link.run(drain=drain)
     finally:
         loop.remove_reader(descriptor)
         if resume:

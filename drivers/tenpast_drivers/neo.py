@@ -5,6 +5,7 @@ import hashlib
 import time
 from array import array
 from collections.abc import Container
+from contextlib import suppress
 
 from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
@@ -84,9 +85,14 @@ class Neo:
                 "the pen did not accept this password, and ten failures erase it: "
                 f"correct the password, or delete {self._tried} to allow one more try"
             )
-        storage.save(self._tried, b"")
-        for folder in self._folder.parents[:2]:
-            storage.sync(folder)
+        try:
+            storage.save(self._tried, b"")
+            for folder in self._folder.parents[:2]:
+                storage.sync(folder)
+        except OSError as error:
+            raise PenError(
+                f"the password is not tried until the attempt can be noted: {error.strerror}"
+            ) from None
         return password
 
     def password_accepted(self) -> None:
@@ -107,4 +113,5 @@ class Neo:
     async def _recover(self, stored: Stored) -> None:
         if await self._sink.recover(stored):
             ledger = self._ledger() + array("Q", (stroke.key for stroke in stored.strokes))
-            await asyncio.to_thread(storage.save, self._folder / "recovered", ledger.tobytes())
+            with suppress(OSError):  # the journals also show what has been recovered, only more slowly
+                await asyncio.to_thread(storage.save, self._folder / "recovered", ledger.tobytes())

@@ -42,10 +42,15 @@ class _PortDriver:
         raise NotImplementedError
 
 
+class _Port(serial.Serial):  # type: ignore[misc]
+    def _reset_input_buffer(self) -> None:
+        """On opening, pyserial would throw away the ink that is already waiting."""
+
+
 class SerialAnoto(_PortDriver):
     async def _connect(self, sink: PenSink) -> None:
         try:
-            port = serial.Serial(self._spec.where, 9600, exclusive=True)
+            port = _Port(self._spec.where, 9600, exclusive=True)
         except OSError as error:
             raise cannot_open(self._spec.where, error) from None
         # pyserial only sets the port up: its own reads block, and fail past descriptor 1023.

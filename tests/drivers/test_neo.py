@@ -68,19 +68,30 @@ async def test_strokes_drawn_out_of_range_join_the_drawing_once(folder, dbus, ki
     assert recorded_ink(folder, "bed") == bus.ink("bed")
 
 
-async def test_a_stroke_that_spans_the_outage_is_made_whole_and_nothing_is_renumbered(folder, dbus):
+@pytest.mark.parametrize(("pages_on", "expected"), [(0, [[2, 12]]), (1, [[2], [12]])])
+async def test_a_stroke_under_way_at_reconnection_goes_to_its_own_page(folder, dbus, pages_on, expected):
     async with bedside(folder, dbus) as (pen, bus):
-        await pen.touch(line(0, 12)[:3])
-        await bus.samples("bed", 3)
+        await write(pen, line(0, 2))
+        await bus.labels("bed", 1)
         await drop(pen, bus)
-        await pen.touch(line(0, 12)[3:8])
+        pen.firmware.page += pages_on
+        await pen.touch(line(1, 12)[:8])
         await reconnect(pen, bus, folder)
-        await write(pen, line(0, 12)[8:], line(1, 2))
+        await write(pen, line(1, 12)[8:])
+        await bus.samples("bed", 14)
+    assert shape(folder) == expected
+
+
+async def test_a_stroke_seen_in_two_pieces_is_made_whole_and_nothing_is_renumbered(folder, dbus):
+    async with bedside(folder, dbus) as (pen, bus):
+        await pen.touch(line(0, 3))
+        pen.packets_to_drop = 2
+        await write(pen, [(x + 50, y, t, p) for x, y, t, p in line(0, 9)[3:]], line(1, 2))
         await bus.labels("bed", 3)
         assert shape(folder) == [[3, 4, 2]]
         await drop(pen, bus)
         await reconnect(pen, bus, folder)
-    assert shape(folder) == [[12, 0, 2]]
+    assert shape(folder) == [[9, 0, 2]]
     assert recorded_ink(folder, "bed") == bus.ink("bed")
 
 
@@ -115,18 +126,20 @@ async def test_other_patients_stored_ink_is_kept_apart(folder, dbus):
     assert recorded_ink(folder, "bed") == bus.ink("bed")
 
 
-async def test_an_ended_drawing_is_amended_but_stays_ended(folder, dbus):
+async def test_an_ended_drawing_takes_only_what_was_drawn_before_its_end(folder, dbus):
     async with bedside(folder, dbus) as (pen, bus):
         await write(pen, line(0, 1))
         drawing = (await bus.labels("bed", 1))["drawing"]
         await drop(pen, bus)
-        await write(pen, line(1, 2))
+        await write(pen, line(0.01, 2))
+        await asyncio.sleep(0.05)
         await request(folder, "end_drawing", pen="bed", drawing=drawing)
+        await write(pen, line(100, 3))
         await reconnect(pen, bus, folder)
-        await write(pen, line(2, 3))
-        await bus.labels("bed", 3)
-    assert shape(folder) == [[1, 2], [3]]
-    assert [ink["earlier"] for ink in bus.heard["ink/bed/"] if ink["recovered"]] == [True]
+        await write(pen, line(101, 4))
+        await bus.samples("bed", 10)
+    assert shape(folder) == [[1, 2], [3, 4]]
+    assert [ink["earlier"] for ink in bus.heard["ink/bed/"] if ink["recovered"]] == [True, False]
 
 
 @pytest.mark.parametrize("removed", ["devices", "journals"])

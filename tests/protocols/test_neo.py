@@ -187,7 +187,7 @@ def test_a_gap_that_hides_an_up_and_a_down_does_not_join_two_strokes():
 @pytest.mark.parametrize("hover", [0, 1])
 def test_a_dot_with_no_down_is_ink_unless_the_pen_reports_hovering(hover):
     dot = wire.frame(0x65, hexed("17 46 00 0b 00 43 00 27 44 59 78 95 00"))
-    events = decode(status(hover=hover), dot, protocol=identified())
+    events = decode(status(hover=hover), wire.frame(0x64, bytes(12)), dot, protocol=identified())
     assert len(strokes_of(events)) == len(of_type(Loss, events)) == 1 - hover
 
 

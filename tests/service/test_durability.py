@@ -59,6 +59,16 @@ async def test_a_restart_resumes_the_open_drawing(folder, stop, code):
     assert after.status["run"] != before.status["run"]
 
 
+async def test_ink_waiting_in_the_port_is_kept_at_both_start_and_stop(folder):
+    async with serial_pen(folder) as pen:
+        await write(pen, line(0))
+        async with own_process(folder, pen) as (daemon, _):
+            await write(pen, *(line(number, 500) for number in range(1, 9)))
+            daemon.terminate()
+            assert daemon.wait() == 0
+    assert [len(stroke) for stroke in recorded(folder, "bed")[0].strokes] == [10] + [500] * 8
+
+
 async def test_a_torn_tail_is_reported_and_written_past(folder):
     async with one_bed(folder) as (pen, bus):
         await write(pen, line(0), line(1))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,8 +15,20 @@ app = typer.Typer(
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("tenpast"))
+        raise typer.Exit
+
+
 @app.callback()
-def tenpast() -> None:
+def tenpast(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Read digital pens and label every stroke of a Clock Drawing Test as it is drawn."""
 
 

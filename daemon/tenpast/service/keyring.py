@@ -24,7 +24,8 @@ class Grant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.pens is None or pen in self.pens
 
     def describe(self) -> str:
-        return f"may {'read and control' if self.control else 'read'} {', '.join(self.pens or ['every pen'])}"
+        pens = "every pen" if self.pens is None else ", ".join(self.pens)
+        return f"may {'read and control' if self.control else 'read'} {pens}"
 
 
 OPERATOR = Grant("", pens=None, control=True)

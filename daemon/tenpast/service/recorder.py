@@ -1,6 +1,7 @@
 """Writes journals. A write reaches the kernel at once, and the disk a moment later, off the live path."""
 
 import asyncio
+import heapq
 import os
 import re
 import secrets
@@ -55,7 +56,7 @@ class Recorder:
     """One pen's folder of journals. What the disk refuses is held, and written when it has room."""
 
     def __init__(self, folder: Path, syncer: Syncer, failed: Callable[[OSError], None]) -> None:
-        self.folder = storage.private_folder(folder)
+        self.folder = folder
         self._syncer, self._failed = syncer, failed
         self._serial = max(map(_serial, self.newest(1)), default=0)
         self._held: deque[tuple[Path, bytes]] = deque()
@@ -68,8 +69,8 @@ class Recorder:
         return not self._held
 
     def newest(self, count: int) -> list[Path]:
-        names = filter(_FILE_NAME.fullmatch, os.listdir(self.folder))  # noqa: PTH208
-        return sorted((self.folder / name for name in names), key=_serial, reverse=True)[:count]
+        own = (path for path in self.folder.glob("*.tpj") if _FILE_NAME.fullmatch(path.name))
+        return heapq.nlargest(count, own, key=_serial)
 
     def new_path(self) -> Path:
         """Names sort in order of creation, and say nothing of the patient or the date."""

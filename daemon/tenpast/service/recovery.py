@@ -1,7 +1,7 @@
 """Fits strokes from a pen's memory into the drawings that they belong to."""
 
 import time
-from bisect import bisect_left, bisect_right
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,32 +10,33 @@ from tenpast.service.notebook import Notebook
 from tenpast.service.scribe import Scribe, drawing_times, is_full
 from tenpast_protocols.journal.records import Anchor, Began, Bytes, Ended, Ink, Lost, Up
 from tenpast_protocols.journal.sheet import Trace
-from tenpast_protocols.pens.events import Stored, StoredStroke
+from tenpast_protocols.pens.events import Samples, Stored, StoredStroke
 
 JOURNALS_SEARCHED = 1000
-GUESSED_TIME_SLACK = 2.0
+SLACK_SECONDS = 2.0
 """Live dots whose pen-down was lost have estimated times."""
 
 
 @dataclass(eq=False)
-class _Seen:
-    """A stroke that is already in a drawing."""
+class _Event:
+    """A stroke in the pen's history, with times on the pen's clock."""
 
-    notebook: Notebook
-    index: int
-    trace: Trace
     start: float
     end: float
     page: str | None
+
+
+@dataclass(eq=False)
+class _Seen(_Event):
+    notebook: Notebook
+    index: int
+    trace: Trace
     claimed: bool = False
 
 
 @dataclass(eq=False)
-class _Missed:
+class _Missed(_Event):
     stroke: StoredStroke
-    start: float
-    end: float
-    page: str | None
 
 
 def read_back(paths: Iterable[Path], stored: Stored, absence: float) -> list[Notebook]:
@@ -53,50 +54,50 @@ def read_back(paths: Iterable[Path], stored: Stored, absence: float) -> list[Not
 class Recovery:
     def __init__(self, scribe: Scribe, stored: Stored, now: float, new_path: Callable[[], Path]) -> None:
         self._scribe, self._stored, self._now, self._new_path = scribe, stored, now, new_path
-        self._amended: dict[Notebook, None] = {}
+        self._changed: dict[Notebook, None] = {}
+        self._strays: list[tuple[Path, list[_Event]]] = []
 
     def amend(self, notebooks: list[Notebook]) -> list[Notebook]:
-        """Write what is new into these notebooks or fresh ones, and return those that changed."""
-        seen = sorted(self._seen(notebooks), key=lambda each: each.start)
+        """Write what belongs to these drawings, or is being drawn now. Returns the notebooks that changed."""
+        own = [each for each in notebooks if self._is_this_pens(each)]
+        seen = sorted((stroke for each in own for stroke in _strokes_in(each)), key=lambda each: each.start)
         starts = [each.start for each in seen]
-        missed = []
+        history: list[_Event] = [*seen]
         for stroke in self._stored.strokes:
             start, end = stroke.samples.t[0], stroke.samples.t[-1]
-            near = seen[
-                bisect_left(starts, start - GUESSED_TIME_SLACK) : bisect_right(
-                    starts, end + GUESSED_TIME_SLACK
-                )
-            ]
-            if not self._complete(stroke, near):
-                missed.append(_Missed(stroke, start, end, stroke.samples.page))
-        runs = list(_runs([*seen, *missed], self._scribe.absence))
+            near = seen[bisect(starts, start - SLACK_SECONDS) : bisect(starts, end + SLACK_SECONDS)]
+            if not self._make_whole(stroke, near):
+                history.append(_Missed(start, end, stroke.samples.page, stroke))
+
+        cuts = sorted(each.sheet.origin + each.sheet.cut_t for each in own if each.sheet.cut_t is not None)
+        runs = list(_runs(history, cuts, self._scribe.absence))
         for run in runs:
-            self._place(run, is_latest=run is runs[-1])
-        return list(self._amended)
+            home = next((each.notebook for each in run if isinstance(each, _Seen)), None)
+            idle = self._now + self._stored.clock_offset - run[-1].end
+            if home:
+                self._place(run, home)
+            elif run is runs[-1] and -SLACK_SECONDS < idle < self._scribe.absence:
+                self._place(run, self._begin(self._new_path(), run[0].start, live=True))
+            else:
+                self._strays.append((self._new_path(), run))
+        return self._take_changed()
 
-    def _seen(self, notebooks: list[Notebook]) -> Iterator[_Seen]:
-        pen = self._scribe.device
-        for notebook in notebooks:
-            sheet = notebook.sheet
-            if sheet.timing == "pen" and sheet.device and pen and sheet.device.id == pen.id:
-                for index, trace in enumerate(sheet.traces):
-                    if trace:
-                        span = (trace.origin + trace.t[0], trace.origin + trace.t[-1])
-                        yield _Seen(notebook, index, trace, *span, sheet.page)
+    def strays(self) -> Iterator[Notebook]:
+        """Then write the earlier drawings that match none. There can be hundreds, so they come one by one."""
+        for path, run in self._strays:
+            self._place(run, self._begin(path, run[0].start, live=False))
+            yield from self._take_changed()
 
-    def _complete(self, stroke: StoredStroke, near: list[_Seen]) -> bool:
-        """If any of a stroke was seen live, make that whole in its place. Returns whether it was."""
-        samples = stroke.samples
-        points = set(zip(samples.x, samples.y, strict=True))
-        pieces = [
-            piece
-            for piece in near
-            if not piece.claimed
-            and (abs(piece.start - samples.t[0]) < 1e-4 or _is_fragment(piece, points, samples.page))
-        ]
+    def _is_this_pens(self, notebook: Notebook) -> bool:
+        theirs, ours = notebook.sheet.device, self._scribe.device
+        return bool(notebook.sheet.timing == "pen" and theirs and ours and theirs.id == ours.id)
+
+    def _make_whole(self, stroke: StoredStroke, near: list[_Seen]) -> bool:
+        """If any of a stroke was seen live, complete it in its place. Returns whether it was."""
+        pieces = [each for each in near if not each.claimed and _is_piece_of(stroke.samples, each)]
         for piece in pieces:
             piece.claimed = True
-        if pieces and len(pieces[0].trace) < len(samples.x):
+        if pieces and len(pieces[0].trace) < len(stroke.samples.x):
             first, *rest = pieces
             self._write(first.notebook, first.index, stroke)
             for piece in rest:  # emptied, not removed, so that no stroke changes its number
@@ -105,69 +106,78 @@ class Recovery:
                 notebook.write(Up(notebook.sheet.id, piece.index, 0))
         return bool(pieces)
 
-    def _place(self, run: list[_Seen | _Missed], is_latest: bool) -> None:
-        home = next((each.notebook for each in run if isinstance(each, _Seen)), None)
-        since = self._now + self._stored.clock_offset - run[-1].end
-        still_drawing = is_latest and -GUESSED_TIME_SLACK < since < self._scribe.absence
+    def _place(self, run: list[_Event], home: Notebook) -> None:
         for each in run:
             if isinstance(each, _Seen):
                 home = each.notebook
-                continue
-            if home is None or is_full(home.sheet):
-                home = self._begin(each.start, still_drawing)
-            self._write(home, len(home.sheet.traces), each.stroke)
+            elif isinstance(each, _Missed):
+                if is_full(home.sheet):
+                    home = self._begin(self._new_path(), each.start, live=False)
+                self._write(home, len(home.sheet.traces), each.stroke)
 
-    def _begin(self, start: float, live: bool) -> Notebook:
-        notebook = self._touch(Notebook(self._new_path()))
+    def _begin(self, path: Path, start: float, live: bool) -> Notebook:
+        notebook = self._touch(Notebook(path))
         drawing = notebook.sheet.id
         notebook.write(Began(drawing, time.time() - self._now + self._host_time(start), live=live))
         notebook.write(Anchor(drawing, start, "pen"))
         if live:
-            self._scribe.end("page")
+            self._scribe.end("page", self._now)
             self._scribe.notebook = notebook
         else:
-            notebook.write(Ended(drawing, "recovered"))
+            notebook.write(Ended(drawing, self._now, "recovered"))
         return notebook
 
     def _write(self, notebook: Notebook, index: int, stroke: StoredStroke) -> None:
         sheet, samples = self._touch(notebook).sheet, stroke.samples
-        channels = (samples.x, samples.y, drawing_times(sheet, samples), samples.p)
+        times, at = drawing_times(sheet, samples), self._host_time(samples.t[-1])
         held = sheet.traces[index] if index < len(sheet.traces) else None
         # A stroke that was merely cut short only grows, as it would have live.
-        offset = len(held) if held and held.t.tolist() == channels[2][: len(held)] else 0
-        x, y, t, p = (channel[offset:] for channel in channels)
+        offset = len(held) if held and held.t.tolist() == times[: len(held)] else 0
+        x, y, t, p = (channel[offset:] for channel in (samples.x, samples.y, times, samples.p))
         notebook.write(Bytes(self._now, stroke.raw))
-        notebook.write(
-            Ink(sheet.id, index, offset, self._host_time(samples.t[-1]), samples.page, x, y, t, p, True)
-        )
+        notebook.write(Ink(sheet.id, index, offset, at, samples.page, x, y, t, p, recovered=True))
         if stroke.lost:
-            notebook.write(Lost(sheet.id, index, len(samples.x), "garbage", stroke.lost))
-        notebook.write(Up(sheet.id, index, len(samples.x)))
+            notebook.write(Lost(sheet.id, index, len(times), "garbage", stroke.lost))
+        notebook.write(Up(sheet.id, index, len(times)))
 
     def _host_time(self, pen_time: float) -> float:
         return min(self._now, pen_time - self._stored.clock_offset)
 
     def _touch(self, notebook: Notebook) -> Notebook:
         self._scribe.introduce(notebook, self._now)
-        self._amended[notebook] = None
+        self._changed[notebook] = None
         return notebook
 
-
-def _is_fragment(piece: _Seen, points: set[tuple[float, float]], page: str | None) -> bool:
-    """Does the piece lie wholly on this stroke, with ink missing before it?"""
-    after_gap = piece.notebook.sheet.has_gap(piece.index, 0)
-    return (
-        after_gap
-        and piece.page in (page, None)
-        and points >= set(zip(piece.trace.x, piece.trace.y, strict=True))
-    )
+    def _take_changed(self) -> list[Notebook]:
+        changed, self._changed = list(self._changed), {}
+        return changed
 
 
-def _runs(strokes: list[_Seen | _Missed], absence: float) -> Iterator[list[_Seen | _Missed]]:
-    """Cut the pen's history where live ink would have been cut: at each new page and long absence."""
-    run: list[_Seen | _Missed] = []
-    for stroke in sorted(strokes, key=lambda each: each.start):
-        if run and (stroke.page != run[-1].page or stroke.start - run[-1].end > absence):
+def _strokes_in(notebook: Notebook) -> Iterator[_Seen]:
+    for index, trace in enumerate(notebook.sheet.traces):
+        if trace:
+            start, end = trace.origin + trace.t[0], trace.origin + trace.t[-1]
+            yield _Seen(start, end, notebook.sheet.page, notebook, index, trace)
+
+
+def _is_piece_of(whole: Samples, seen: _Seen) -> bool:
+    """Either they begin together, or the seen one follows a gap and lies wholly on the other."""
+    if abs(seen.start - whole.t[0]) < 1e-4:
+        return True
+    if seen.page != whole.page or not seen.notebook.sheet.has_gap(seen.index, 0):
+        return False
+    return set(zip(whole.x, whole.y, strict=True)) >= set(zip(seen.trace.x, seen.trace.y, strict=True))
+
+
+def _runs(history: list[_Event], cuts: list[float], absence: float) -> Iterator[list[_Event]]:
+    """Divide the history as live ink would have been: at new pages, long absences and the examiner's cuts."""
+    run: list[_Event] = []
+    for stroke in sorted(history, key=lambda each: each.start):
+        if run and (
+            stroke.page != run[-1].page
+            or stroke.start - run[-1].end > absence
+            or bisect(cuts, stroke.start) != bisect(cuts, run[-1].start)
+        ):
             yield run
             run = []
         run.append(stroke)

@@ -54,13 +54,13 @@ class Scribe:
         self.introduce(notebook, now)
         if not 0 <= now - sheet.last_at <= self.absence:
             self.lift("restart")
-            self.end("absence")
+            self.end("absence", now)
         else:
             self.interrupt("restart")
 
-    def link(self, device: Device) -> None:
+    def link(self, device: Device, now: float) -> None:
         if device.id and self._pen_id and device.id != self._pen_id:
-            self.end("another pen")
+            self.end("another pen", now)
         self.device, self._pen_id = device, device.id or self._pen_id
 
     def keep(self, raw: bytes) -> None:
@@ -72,7 +72,7 @@ class Scribe:
             if sheet.pen_is_down and (cause := _break_in_stroke(sheet, samples)):
                 self.lift(cause)
             if not sheet.pen_is_down and (reason := self._break_in_drawing(sheet, samples, now)):
-                self.end(reason)
+                self.end(reason, now)
         notebook = self._file_bytes(now)
         sheet = notebook.sheet
         if not sheet.traces:
@@ -101,11 +101,11 @@ class Scribe:
         self.lose(cause)
         self.lift()
 
-    def end(self, reason: str) -> None:
+    def end(self, reason: str, now: float) -> None:
         if notebook := self.notebook:
             self.lift(reason)
             if notebook.sheet.traces:
-                notebook.write(Ended(notebook.sheet.id, reason))
+                notebook.write(Ended(notebook.sheet.id, now, reason))
             self.notebook = None
             self._commit(notebook)
 
@@ -114,9 +114,9 @@ class Scribe:
             if now - sheet.last_at > SILENT_STROKE_SECONDS:
                 self.lift("lost pen-up")
             if now - sheet.last_at > self.absence:
-                self.end("absence")
+                self.end("absence", now)
         if self.notebook and self.notebook.size > MAX_JOURNAL_BYTES:
-            self.end("limit")
+            self.end("limit", now)
 
     def commit(self, now: float) -> None:
         if self._unfiled:

@@ -16,7 +16,7 @@ from tenpast.service.recorder import Recorder, Syncer
 from tenpast.service.scribe import Scribe
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
-from tenpast_protocols.journal.records import Ink, Opened, Up
+from tenpast_protocols.journal.records import BY_REQUEST, Ink, Opened, Up
 from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
 
 BURST_SECONDS = 64
@@ -81,9 +81,8 @@ class Session:
         return self._pause_after(size, now)
 
     def disconnected(self, reason: str) -> None:
-        if self.connected:
-            self._scribe.interrupt("link")
-            self._settle()
+        self._scribe.interrupt("link")
+        self._settle()
         self.connected = False
         self.faults.hold("link", reason)
 
@@ -91,11 +90,9 @@ class Session:
         scribe, recorder = self._scribe, self._recorder
         while True:
             current = scribe.notebook
-            paths = [
-                path
-                for path in recorder.newest(recovery.JOURNALS_SEARCHED)
-                if not current or path != current.path
-            ]
+            paths = recorder.newest(recovery.JOURNALS_SEARCHED)
+            if current and current.path in paths:
+                paths.remove(current.path)
             if not recorder.recording:  # the files are behind; the strokes stay on the pen
                 return False
             earlier = await asyncio.to_thread(recovery.read_back, paths, stored, scribe.absence)
@@ -107,12 +104,18 @@ class Session:
         for notebook in plan.amend([current, *earlier] if current else earlier):
             self._commit(notebook)
             self.labeller.reread(notebook.sheet)
+        for notebook in plan.strays():
+            self._commit(notebook)
+            self.labeller.reread(notebook.sheet)
+            await asyncio.sleep(0)
+            while self.labeller.backlog and self._services.warm.is_set():  # live strokes go in between
+                await asyncio.sleep(0.001)
         return recorder.recording and await asyncio.shield(self._services.syncer.sync())
 
     def end_drawing(self, drawing: str) -> None:
         if self._scribe.drawing and self._scribe.drawing.id == drawing:
             self._arrived = steady_time()
-            self._scribe.end("request")
+            self._scribe.end(BY_REQUEST, self._arrived)
 
     def tick(self) -> None:
         self._scribe.tick(steady_time())
@@ -182,7 +185,7 @@ class Session:
             self._labels = labels
 
     def _connect(self, device: Device) -> None:
-        self._scribe.link(device)
+        self._scribe.link(device, self._arrived)
         if not self.connected:
             self.connected = True
             self.faults.clear("link", "connected")

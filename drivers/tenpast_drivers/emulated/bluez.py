@@ -73,7 +73,11 @@ class BlueZ:
             bus.disconnect()
 
     def add(self, path: str, interface: str, **properties: Any) -> None:
-        interface, variants = self._objects[path] = f"org.bluez.{interface}", _variants(properties)
+        self._objects[path] = f"org.bluez.{interface}", _variants(properties)
+        self._announce(path)
+
+    def _announce(self, path: str) -> None:
+        interface, variants = self._objects[path]
         self._signal("/", _OBJECTS, "InterfacesAdded", "oa{sa{sv}}", path, {interface: variants})
 
     def remove(self, root: str) -> None:
@@ -116,6 +120,10 @@ class BlueZ:
             if call.sender in self._scanning:
                 raise DBusError("org.bluez.Error.InProgress", "Operation already in progress")
             self._scanning.add(str(call.sender))
+            # A scan finds devices afresh, and bleak misses any that were added just as it connected.
+            for path in self._objects:
+                if path.startswith(tuple(self.advertising)):
+                    self._announce(path)
         elif call.member == "StopDiscovery":
             self._scanning.discard(str(call.sender))
 

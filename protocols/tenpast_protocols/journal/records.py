@@ -16,6 +16,9 @@ VERSION = 1
 MAX_STROKES = 10_000
 """In one drawing. The daemon begins another at that count."""
 
+BY_REQUEST = "request"
+"""The reason for an end that the examiner asked for."""
+
 Number = Annotated[float, Meta(ge=-MAX_MAGNITUDE, le=MAX_MAGNITUDE)]
 StrokeIndex = Annotated[int, Meta(ge=0, le=MAX_STROKES)]
 Count = Annotated[int, Meta(ge=0)]
@@ -102,6 +105,7 @@ class Lost(_Record):
 
 class Ended(_Record):
     drawing: str
+    at: Number
     reason: str
 
 

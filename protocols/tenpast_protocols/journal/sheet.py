@@ -3,7 +3,18 @@
 from array import array
 
 from tenpast_protocols.ink import Stroke
-from tenpast_protocols.journal.records import Anchor, Began, Ended, Ink, Linked, Lost, Opened, Record, Up
+from tenpast_protocols.journal.records import (
+    BY_REQUEST,
+    Anchor,
+    Began,
+    Ended,
+    Ink,
+    Linked,
+    Lost,
+    Opened,
+    Record,
+    Up,
+)
 from tenpast_protocols.pens.events import Device
 from tenpast_protocols.recording import Gap, RecordedDrawing, Recording, Timing
 
@@ -55,6 +66,8 @@ class Sheet:
         self.last_t = 0.0
         self.live = True
         self.ended = False
+        self.cut_t: float | None = None
+        """When the examiner ended it. Whatever the pen stored after that is someone else's."""
         self.amended = False
         self._gaps: dict[int, dict[int, Gap]] = {}
         self._marks = 0
@@ -88,6 +101,8 @@ class Sheet:
                 self.live = record.live
             case Ended():
                 self.ended = True
+                if record.reason == BY_REQUEST:
+                    self.cut_t = self.last_t + record.at - self.last_at
 
     def mark(self, gap: Gap) -> None:
         if self._marks < MAX_GAPS and not self.has_gap(gap.stroke, gap.offset):

@@ -40,6 +40,7 @@ class NeoProtocol(Conversation):
         self._raw = bytearray()
         self._full_force = USUAL_FULL_FORCE
         self._hover = False
+        self._has_unsent_ink = True
         self._clock_offset_ms = 0.0
         self._counter: int | None = None
         self._just_lost = 0
@@ -76,14 +77,17 @@ class NeoProtocol(Conversation):
         if (yield _ask("the request for live ink", wire.STREAM, b"\xff\xff")).status:
             raise PenError("the pen refused to send live ink")
         self._emit(device)
-        yield from Download(self._host.recovered_keys(), self._full_force, self._emit).script(
-            self._clock_offset_ms / 1000
-        )
         while True:
-            with suppress(NoReply):
-                yield Ask("nothing", b"", (), BATTERY_POLL_SECONDS)
-            with suppress(PenError):
-                yield from self._read_status()
+            if self._has_unsent_ink and self._clock_ms is None:
+                self._has_unsent_ink = False
+                download = Download(self._host.recovered_keys(), self._full_force, self._emit)
+                yield from download.script(self._clock_offset_ms / 1000)
+                continue
+            try:
+                yield Ask("nothing", b"", (wire.UP,), BATTERY_POLL_SECONDS)
+            except NoReply:
+                with suppress(PenError):
+                    yield from self._read_status()
 
     def _identify(self) -> Script[Device]:
         ask = _ask("the version request", wire.VERSION, HELLO)
@@ -141,6 +145,8 @@ class NeoProtocol(Conversation):
             self._lift("lost pen-up" if event == wire.DOWN else None)
             self._clock_ms = wire.read_clock(payload) if event == wire.DOWN else None
             self._just_lost = 0
+            if self._has_unsent_ink:
+                self._hear(Reply(event, payload), now)
         elif event in (wire.PAGE, wire.OLD_PAGE) and len(payload) >= wire.PAGE_ADDRESS.size:
             self._page = wire.page_name(*wire.PAGE_ADDRESS.unpack_from(payload))
         elif event in (wire.UNREADABLE, wire.OLD_UNREADABLE) and payload and self._clock_ms is not None:
@@ -168,7 +174,12 @@ class NeoProtocol(Conversation):
             self._lose("lost pen-down")
             self._clock_ms = self._pen_clock_ms(now) - delta
         self._clock_ms += delta
-        self._sample(point, self._clock_ms / 1000, pressure, "pen", self._page)
+        if self._page is None:
+            # It could be on the next patient's sheet. The pen's own copy will say, once the stroke ends.
+            self._lose("no page")
+            self._has_unsent_ink = True
+        else:
+            self._sample(point, self._clock_ms / 1000, pressure, "pen", self._page)
 
 
 def _is_live(message: Reply | None) -> bool:
