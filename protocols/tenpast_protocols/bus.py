@@ -12,7 +12,7 @@ STATUS = "status/"
 PEN_CHANNELS = ("ink", "labels", "test", "status")
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 """Pens and keys are named in topics and file names, so their names are kept plain."""
-NAME_RULE = "a name is up to 64 letters, digits, '_', '.' and '-', beginning with a letter or digit"
+NAME_RULE = "a name is up to 64 of A-Z, a-z, 0-9, '_', '.' and '-', beginning with a letter or digit"
 MAX_REQUEST_BYTES = 2**20
 
 Message = dict[str, Any]

@@ -61,5 +61,9 @@ def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
     assert after == DRAWING
 
 
+def test_an_empty_file_is_an_error(tmp_path):
+    assert read(tmp_path, b"\n") == [f"{tmp_path}/ink.jsonl: the file is empty"]
+
+
 def test_truth_can_be_left_unread(tmp_path):
     assert read(tmp_path, b'{"strokes": [], "symbols": 7}', truth=False) == [{"id": "ink-1", "strokes": []}]

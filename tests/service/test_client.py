@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import msgpack
 import pytest
 import zmq
 import zmq.asyncio
-from tests.rig.daemons import recorded, request
+from tests.rig.daemons import ROOT, recorded, request
 from tests.rig.pens import line, one_bed, write
 
 from tenpast import client as client_module
@@ -96,6 +97,24 @@ async def test_a_bad_request_gets_an_error_and_the_next_an_answer(folder, frame,
             assert complaint in msgpack.unpackb(await socket.recv())["error"]
             await socket.send(msgpack.packb({"command": "status", "id": 7}))
             assert msgpack.unpackb(await socket.recv())["id"] == 7
+
+
+@pytest.mark.parametrize("index", [0, 1], ids=["client", "plain"])
+async def test_the_manuals_subscribers_run(folder, index):
+    code = (ROOT / "docs/bus.md").read_text().split("```python\n")[index + 1].split("```")[0]
+    code = code.replace("tcp://127.0.0.1:5556", f"ipc://{folder}/data/run/publish")
+    async with one_bed(folder) as (pen, _):
+        settings = os.environ | {"TENPAST_DATA_DIR": str(folder / "data")}
+        example = await asyncio.create_subprocess_exec(
+            sys.executable, "-uc", code, stdout=subprocess.PIPE, env=settings
+        )
+        printed = asyncio.create_task(example.stdout.readline())
+        while not printed.done():
+            await write(pen, line(0))
+            await asyncio.sleep(0.05)
+        example.terminate()
+        await example.wait()
+    assert b"numeral" in printed.result()
 
 
 @pytest.mark.parametrize("code", ["from tenpast import Client", "import tenpast.cli"])

@@ -11,7 +11,7 @@ def demo(
     speed: Annotated[float, Option(min=0.1, help="How many times faster than life the pen draws.")] = 2.0,
     seed: Annotated[int, Option(min=0, help="Which simulated clock it draws.")] = 0,
 ) -> None:
-    """Watch an emulated pen draw a clock, labelled live by a real daemon."""
+    """Watch the daemon label a clock that an emulated pen draws."""
     import asyncio
     import subprocess
     import sys

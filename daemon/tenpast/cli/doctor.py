@@ -15,7 +15,7 @@ def doctor(
     data_dir: DataDir = None,
     config: ConfigFile = None,
 ) -> None:
-    """Check the configuration, permissions and Bluetooth, and say what to mend."""
+    """Check the configuration, permissions and Bluetooth."""
     from tenpast.service.checkup import examine
 
     failed = False

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+import msgpack
 import zmq
 
 from tenpast.endpoints import Endpoint
@@ -89,11 +90,12 @@ class Publisher:
         self.run = secrets.token_hex(8)
         self.latest: dict[str, int] = {}
         self.outlets: list[Outlet] = []
+        self._pack = msgpack.Packer().pack  # making one costs more than packing a sample
 
     def publish(self, topic: str, message: bus.Message, *, guarded_only: bool = False) -> None:
         seq = self.latest[topic] = self.latest.get(topic, 0) + 1
         message.update(v=bus.VERSION, run=self.run, seq=seq)
-        name, body = topic.encode(), bus.pack(message)
+        name, body = topic.encode(), self._pack(message)
         for outlet in self.outlets:
             if outlet.socket and (outlet.guarded or not guarded_only):
                 outlet.socket.send(name, _MORE)

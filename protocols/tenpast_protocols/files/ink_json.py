@@ -41,13 +41,17 @@ def read_json(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
 
 
 def read_jsonl(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
+    is_blank = True
     with _open(path) as file:
         lines = iter(lambda: file.readline(MAX_DRAWING_CHARACTERS + 1), "")
         for number, line in enumerate(lines, 1):
             if line.strip():
+                is_blank = False
                 yield _parse(line, f"{path}:{number}", f"{path.stem}-{number}", truth)
             while line and not line.endswith("\n"):
                 line = next(lines, "")
+    if is_blank:
+        yield InkError(f"{path}: the file is empty")
 
 
 def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
