@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import NoReturn
 
 from bleak import BleakClient, BleakScanner
@@ -10,7 +10,8 @@ from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 from bleak.exc import BleakError
 
-from tenpast_drivers.driver import PenSink
+from tenpast_drivers import bluez
+from tenpast_drivers.driver import Host, PenSink
 from tenpast_drivers.link import Link
 from tenpast_protocols.errors import PenError
 from tenpast_protocols.pens.events import Send, Stored
@@ -74,6 +75,28 @@ class Radio:
                 found.set_result(device)
 
 
+@asynccontextmanager
+async def find_pen(host: Host, name: str, match: Match) -> AsyncIterator[BLEDevice]:
+    """BlueZ keeps a link up when its program is killed, and a pen that is linked doesn't advertise.
+
+    So each link is noted in a file while it lasts, and one that was left behind is dropped first.
+    """
+    note = host.data_dir / "run" / f"{name}.link"
+    with suppress(OSError, PenError):
+        left_behind = ("org.bluez", note.read_text(), "org.bluez.Device1")
+        note.unlink()
+        async with bluez.system_bus() as bus:
+            await bluez.call(bus, left_behind, "Disconnect")
+    async with host.shared(Radio).find(match) as device:
+        try:
+            with suppress(OSError):
+                note.write_text(device.details["path"])
+            yield device
+        finally:
+            with suppress(OSError):
+                note.unlink()
+
+
 async def converse(
     device: BLEDevice,
     gatt_sets: Iterable[GattSet],
@@ -96,8 +119,16 @@ async def converse(
         elif recover:
             await recover(errand)
 
+    async def watch_bluez() -> None:
+        try:
+            async with bluez.system_bus() as bus:
+                await bluez.watch(bus, await bluez.owner(bus))
+        except Exception as error:
+            link.fail(error)
+
     with bluetooth_errors():
-        async with client:
+        async with client, AsyncExitStack() as stack:
+            stack.callback(asyncio.create_task(watch_bluez()).cancel)
             offered = {each.uuid: each for each in client.services.characteristics.values()}
             uuids = next((uuids for uuids in gatt_sets if offered.keys() >= set(uuids)), None)
             if uuids is None:
@@ -116,6 +147,7 @@ def bluetooth_errors() -> Iterator[None]:
     except TimeoutError:
         raise PenError("Bluetooth timed out") from None
     except (BleakError, EOFError) as error:
-        raise PenError(f"Bluetooth: {error.args[0] if error.args else 'the link closed'}") from None
+        words = " ".join(each for each in error.args if isinstance(each, str))
+        raise PenError(f"Bluetooth: {words or 'the link closed'}") from None
     except OSError as error:
         raise PenError(f"Bluetooth is not available ({error.strerror}); try `tenpast doctor`") from None

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 from dbus_fast import BusType, Message, MessageType
 from dbus_fast.aio import MessageBus
@@ -41,6 +41,13 @@ async def call(
 async def owner(bus: MessageBus) -> str:
     """BlueZ's unique name on the bus, which changes when it restarts."""
     return str(await call(bus, BROKER, "GetNameOwner", "s", "org.bluez"))
+
+
+async def watch(bus: MessageBus, first_owner: str) -> NoReturn:
+    """Raises when bluetoothd has gone. If it crashed, nothing else will say so."""
+    while await owner(bus) == first_owner:
+        await asyncio.sleep(1)
+    raise PenError("bluetoothd was restarted")
 
 
 async def adapters() -> dict[str, bool]:

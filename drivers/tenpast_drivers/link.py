@@ -149,6 +149,8 @@ async def keep_connected(tell: Callable[[str], None], connect: Callable[[], Awai
         try:
             await connect()
         except Exception as error:
+            if (task := asyncio.current_task()) and task.cancelling():  # hanging up failed as well
+                raise asyncio.CancelledError from error
             tell(explain(error))
         if steady_time() - began > 2 * delay:
             delay = FIRST_RETRY_SECONDS

@@ -11,7 +11,7 @@ from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 
 from tenpast_drivers import storage
-from tenpast_drivers.ble import Radio, converse
+from tenpast_drivers.ble import converse, find_pen
 from tenpast_drivers.driver import Host, PenSpec, steady_time
 from tenpast_drivers.link import keep_connected
 from tenpast_protocols.errors import ConfigError, PenError
@@ -55,7 +55,7 @@ class Neo:
         self._strangers = {
             address: until for address, until in self._strangers.items() if until > steady_time()
         }
-        async with self._host.shared(Radio).find(self._might_be_ours) as device:
+        async with find_pen(self._host, self._spec.name, self._might_be_ours) as device:
             self._calling = device.address.upper()
             await converse(device, GATT_SETS.values(), NeoProtocol(self), self._sink, self._recover)
 

@@ -70,8 +70,7 @@ class Switchboard:
             for service in SERVICES:
                 await _register(bus, *service)
             self._tell_waiting()
-            while await bluez.owner(bus) == self._bluez:
-                await asyncio.sleep(1)
+            await bluez.watch(bus, self._bluez)
 
     def _tell_waiting(self, trouble: str | None = None) -> None:
         for address, name in self._names.items():

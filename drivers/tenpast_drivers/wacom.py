@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tenpast_drivers import storage
-from tenpast_drivers.ble import Match, Radio, converse
+from tenpast_drivers.ble import Match, Radio, converse, find_pen
 from tenpast_drivers.driver import Host, PenSink, PenSpec
 from tenpast_drivers.link import keep_connected
 from tenpast_protocols.errors import PenError
@@ -25,7 +25,7 @@ class Wacom:
 
     async def _connect(self, host: Host, sink: PenSink) -> None:
         host_id = read_host_id(host.data_dir, self._address)
-        async with host.shared(Radio).find(_at(self._address)) as device:
+        async with find_pen(host, self._name, _at(self._address)) as device:
             await converse(device, [(COMMANDS, REPLIES, LIVE)], WacomProtocol(host_id), sink)
 
 

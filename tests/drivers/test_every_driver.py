@@ -5,7 +5,16 @@ from contextlib import asynccontextmanager
 
 import numpy as np
 import pytest
-from tests.rig.daemons import journals, recorded, recorded_ink, serving, until
+from tests.rig.daemons import (
+    journals,
+    local_bus,
+    recorded,
+    recorded_ink,
+    serving,
+    spawned,
+    until,
+    write_config,
+)
 from tests.rig.pens import PENS, emulated, line, write
 
 from tenpast_protocols.journal import framing
@@ -125,3 +134,20 @@ async def test_a_pen_that_is_off_at_the_start_is_waited_for(kind, folder, dbus):
         await until(lambda: bus.status["ready"])
         await write(pen, line(0))
         assert lengths(await bus.labels("bed", 1)) == [10]
+
+
+async def test_a_killed_daemon_gets_its_pen_back(kind, folder, dbus):
+    async with emulated(kind, folder, dbus) as pen:
+        for run in range(2):
+            async with local_bus(folder) as bus:
+                with spawned(write_config(folder, {"bed": pen.source})) as daemon:
+                    if run == 0 or kind == "anoto-calling":
+                        await until(
+                            lambda: bus.status["pens"] and (bus.faults("bed") or kind != "anoto-calling")
+                        )
+                        await pen.switch_on()
+                    await bus.linked("bed")
+                    await write(pen, line(run, run + 1))
+                    await until(lambda n=run + 1: bus.status["pens"]["bed"]["strokes"] == n)
+                    daemon.kill()
+    assert [len(stroke) for stroke in recorded(folder, "bed")[0].strokes] == [1, 2]

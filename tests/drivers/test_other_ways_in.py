@@ -6,7 +6,7 @@ import pytest
 from tests.rig.daemons import ROOT, journals, recorded, serving, until
 from tests.rig.pens import ADDRESS, PENS, line, one_bed, write
 
-from tenpast_drivers import ports, wacom
+from tenpast_drivers import ports, storage, wacom
 from tenpast_drivers.emulated.anoto import DialectA, DialectB
 from tenpast_drivers.emulated.bluez import BlueZ
 from tenpast_drivers.emulated.radio import BleSlate, CallingPen
@@ -58,6 +58,24 @@ async def test_bluez_may_start_late(folder, dbus, source):
         async with BlueZ.running(dbus) as bluez:
             await PENS["neo"](folder, bluez).switch_on()
             await until(lambda: bus.status["ready"])
+
+
+@pytest.mark.parametrize("kind", ["neo", "wacom", "anoto-calling"])
+async def test_bluez_may_be_restarted(folder, dbus, kind):
+    storage.save(folder / "data/devices/wacom-9c7bd2000001/host-id", bytes(6))
+    async with serving(folder, {"bed": f"{kind.split('-')[0]}:{ADDRESS}"}) as bus:
+        for _ in range(2):
+            async with BlueZ.running(dbus) as bluez:
+                pen = (
+                    BleSlate(Slate(bytes(6)), bluez, ADDRESS)
+                    if kind == "wacom"
+                    else PENS[kind](folder, bluez)
+                )
+                await pen.switch_on()
+                await bus.linked("bed")
+            if kind == "anoto-calling":
+                pen.hang_up()
+            await bus.linked("bed", False)
 
 
 async def test_hidraw_nodes_are_told_apart_by_vendor(folder, monkeypatch):

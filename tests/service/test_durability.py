@@ -133,12 +133,13 @@ async def test_journals_are_synced_without_holding_up_ink(folder, monkeypatch):
             await write(pen, line(0))
             await bus.labels("bed", 1)
             [path] = journals(folder, "bed")
-            await until(lambda: {path, path.parent} <= set(synced))
+            await until(lambda: synced)
             await write(pen, line(1))
             await bus.labels("bed", 2)
         finally:
             disk_is_free.set()
     assert synced.count(path) >= 2
+    assert path.parent in synced
 
 
 async def test_everything_is_private_and_systemd_is_told(folder):

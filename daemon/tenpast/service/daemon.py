@@ -34,7 +34,7 @@ from tenpast_protocols.errors import ConfigError, TenpastError
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.25
-SYNC_SECONDS = 0.25
+"""Also how often journals are synced."""
 STATUS_SECONDS = 1.0
 STATUS_SPACING_SECONDS = 0.02
 SLOW_START_SECONDS = 3
@@ -84,7 +84,6 @@ class Daemon:
                 for chore in (
                     self._warm_up(),
                     self._keep_house(),
-                    self._keep_syncing(),
                     self._keep_telling(),
                     *(control.serve(socket, guarded) for socket, guarded in self._control_sockets),
                     stop.wait(),
@@ -155,11 +154,6 @@ class Daemon:
             self._ward.tick()
             self._publisher.attend()
 
-    async def _keep_syncing(self) -> NoReturn:
-        while True:
-            await asyncio.sleep(SYNC_SECONDS)
-            await asyncio.shield(self._ward.syncer.sync())
-
     async def _keep_telling(self) -> NoReturn:
         while True:
             await self._reload_keys()
@@ -182,7 +176,7 @@ class Daemon:
         await asyncio.wait([*pens, *chores], timeout=DRAIN_SECONDS + 1)
         sessions = self._ward.sessions.values()
         unrecorded = [session.name for session in sessions if not session.close()]
-        synced = await self._ward.syncer.sync()
+        synced = all(await asyncio.gather(*(session.syncer.finish() for session in sessions)))
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 while self._ward.warm.is_set() and any(session.labeller.backlog for session in sessions):

@@ -7,7 +7,7 @@ import re
 import secrets
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,37 +19,40 @@ _FILE_NAME = re.compile(r"(\d+)-[0-9a-f]+\.tpj")
 
 
 class Syncer:
-    """Flushes files to the disk from other threads."""
+    """Flushes one pen's files to the disk. It takes one thread, which leaves the rest to other pens."""
 
-    def __init__(self) -> None:
-        self._dirty: dict[Path, Callable[[OSError], None]] = {}
-        self._threads = ThreadPoolExecutor(8, "sync")
-        self._one_round = asyncio.Lock()
+    def __init__(self, threads: Executor, failed: Callable[[OSError], None]) -> None:
+        self.dirty: set[Path] = set()
+        self._threads, self._failed = threads, failed
+        self._round: asyncio.Task[bool] | None = None
 
-    def soon(self, path: Path, failed: Callable[[OSError], None]) -> None:
-        self._dirty[path] = failed
+    def start(self) -> asyncio.Task[bool]:
+        """Begin a round, unless one is under way."""
+        if self._round is None or self._round.done():
+            self._round = asyncio.create_task(self._sync_dirty())
+        return self._round
 
-    async def sync(self) -> bool:
+    async def finish(self) -> bool:
         """Returns once all that was written before the call is on the disk, or has failed."""
-        async with self._one_round:
-            dirty, self._dirty = self._dirty, {}
-            loop = asyncio.get_running_loop()
-            errors = await asyncio.gather(
-                *(loop.run_in_executor(self._threads, _sync, path) for path in dirty)
-            )
-        for failed, error in zip(dirty.values(), errors, strict=True):
-            if error:
-                failed(error)
-        return not any(errors)
+        return all([await asyncio.shield(self.start()) for _ in range(2)])
+
+    async def _sync_dirty(self) -> bool:
+        dirty, self.dirty = self.dirty, set()
+        error = await asyncio.get_running_loop().run_in_executor(self._threads, _sync, dirty)
+        if error:
+            self._failed(error)
+        return error is None
 
 
-def _sync(path: Path) -> OSError | None:
-    try:
-        with suppress(FileNotFoundError):  # moved to an archive
-            storage.sync(path)
-    except OSError as error:
-        return error
-    return None
+def _sync(paths: set[Path]) -> OSError | None:
+    failure = None
+    for path in paths:
+        try:
+            with suppress(FileNotFoundError):  # moved to an archive
+                storage.sync(path)
+        except OSError as error:
+            failure = error
+    return failure
 
 
 class Recorder:
@@ -58,7 +61,7 @@ class Recorder:
     def __init__(self, folder: Path, syncer: Syncer, failed: Callable[[OSError], None]) -> None:
         self.folder = folder
         self._syncer, self._failed = syncer, failed
-        self._serial = max(map(_serial, self.newest(1)), default=0)
+        self.serial = max(map(_serial, self.newest(1)), default=0)
         self._held: deque[tuple[Path, bytes]] = deque()
         self._held_bytes = 0
         self._open: tuple[Path, int] | None = None
@@ -74,8 +77,8 @@ class Recorder:
 
     def new_path(self) -> Path:
         """Names sort in order of creation, and say nothing of the patient or the date."""
-        self._serial += 1
-        return self.folder / f"{self._serial:06}-{secrets.token_hex(6)}.tpj"
+        self.serial += 1
+        return self.folder / f"{self.serial:06}-{secrets.token_hex(6)}.tpj"
 
     def append(self, path: Path, frames: Iterable[bytes]) -> bool:
         """Returns whether the frames have reached the file."""
@@ -92,7 +95,7 @@ class Recorder:
             while self._held:
                 path, data = self._held[0]
                 written = os.write(self._descriptor(path), data)
-                self._syncer.soon(path, self._failed)
+                self._syncer.dirty.add(path)
                 self._held_bytes -= written
                 if written == len(data):
                     self._held.popleft()
@@ -113,8 +116,7 @@ class Recorder:
         if self._open is None or self._open[0] is not path:
             self.close()
             self._open = path, storage.open_private(path, os.O_APPEND)
-            for folder in path.parents[:3]:
-                self._syncer.soon(folder, self._failed)
+            self._syncer.dirty.update(path.parents[:3])
         return self._open[1]
 
 

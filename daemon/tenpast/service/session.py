@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import msgspec
@@ -22,7 +23,10 @@ from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Rep
 BURST_SECONDS = 64
 """A pen may send this many seconds' allowance of bytes at once."""
 MAX_BACKLOG = 64
-"""Strokes waiting for labels, beyond which the pen's bytes wait too."""
+"""Strokes waiting for labels, beyond which the pen's bytes wait too, for about as long as they will take."""
+STROKE_SECONDS = 0.001
+FILE_BYTES = 4096
+"""What a new journal counts as, against the allowance."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Services:
     config: Config
     recognition: Recognition
     publisher: Publisher
-    syncer: Syncer
+    threads: Executor
     warm: asyncio.Event
     announce: Callable[[], None]
 
@@ -44,9 +48,8 @@ class Session:
         self.connected: bool | None = None
         """None until the driver's first attempt is over."""
         self._ink_topic, self._labels_topic = bus.topic("ink", self.name), bus.topic("labels", self.name)
-        self._recorder = Recorder(
-            config.data_dir / "journals" / self.name, services.syncer, self._disk_failed
-        )
+        self.syncer = Syncer(services.threads, self._sync_failed)
+        self._recorder = Recorder(config.data_dir / "journals" / self.name, self.syncer, self._disk_failed)
         self._scribe = Scribe(header, config.absence_seconds, self._recorder.new_path, self._commit)
         self.labeller = Labeller(services.recognition, services.warm, self._publish_labels, self.faults)
         self._labels: bus.Message | None = None
@@ -55,7 +58,7 @@ class Session:
         self._resume()
 
     def receive(self, reports: Sequence[Report], now: float) -> float:
-        scribe, size = self._scribe, 0
+        scribe, size, files = self._scribe, 0, self._recorder.serial
         self._arrived = now
         try:
             for report in reports:
@@ -78,7 +81,7 @@ class Session:
                         self.faults.flash(report.code, report.message)
         finally:
             scribe.commit(now)
-        return self._pause_after(size, now)
+        return self._pause_after(size + FILE_BYTES * (self._recorder.serial - files), now)
 
     def disconnected(self, reason: str) -> None:
         self._scribe.interrupt("link")
@@ -110,7 +113,7 @@ class Session:
             await asyncio.sleep(0)
             while self.labeller.backlog and self._services.warm.is_set():  # live strokes go in between
                 await asyncio.sleep(0.001)
-        return recorder.recording and await asyncio.shield(self._services.syncer.sync())
+        return recorder.recording and await self.syncer.finish()
 
     def end_drawing(self, drawing: str) -> None:
         if self._scribe.drawing and self._scribe.drawing.id == drawing:
@@ -120,6 +123,8 @@ class Session:
     def tick(self) -> None:
         self._scribe.tick(steady_time())
         self._settle()
+        if self.syncer.dirty:
+            self.syncer.start()
         if not self._recorder.recording and self._recorder.flush():
             self.faults.clear("disk", "recording has resumed")
             if self._recorder.overflowed:
@@ -199,13 +204,14 @@ class Session:
                 "flood", "sending faster than `max_bytes_per_second`, so being read more slowly"
             )
             return excess
-        return 0.005 if self.labeller.backlog > MAX_BACKLOG and self._services.warm.is_set() else 0.0
+        behind = self.labeller.backlog - MAX_BACKLOG if self._services.warm.is_set() else 0
+        return max(0, behind) * STROKE_SECONDS
 
     def _disk_failed(self, error: OSError) -> None:
-        if self._recorder.recording:
-            self.faults.flash("sync", f"the journal could not be flushed to disk: {error.strerror}")
-        else:
-            self.faults.hold("disk", f"the journal can't be written: {error.strerror}")
+        self.faults.hold("disk", f"the journal can't be written: {error.strerror}")
+
+    def _sync_failed(self, error: OSError) -> None:
+        self.faults.flash("sync", f"the journal could not be flushed to disk: {error.strerror}")
 
     def _resume(self) -> None:
         notebooks = map(Notebook.reopen, self._recorder.newest(recovery.JOURNALS_SEARCHED))

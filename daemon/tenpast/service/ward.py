@@ -1,8 +1,8 @@
 """All the pens of one daemon, and what is said of them together."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -12,14 +12,13 @@ from msgspec.structs import replace
 from tenpast.service.config import Config
 from tenpast.service.labeller import Recognition
 from tenpast.service.publisher import Publisher
-from tenpast.service.recorder import Syncer
 from tenpast.service.session import Services, Session
 from tenpast_protocols import bus
 from tenpast_protocols.errors import PenError
 from tenpast_protocols.journal.records import VERSION, Opened
 
-log = logging.getLogger(__name__)
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+SYNC_THREADS = 32
 T = TypeVar("T")
 
 
@@ -31,9 +30,9 @@ class Ward:
         self.warm = asyncio.Event()
         self.news = asyncio.Event()
         """Set when the status has changed enough to be told at once."""
-        self.syncer = Syncer()
         self.sessions: dict[str, Session] = {}
-        self._services = Services(config, recognition, publisher, self.syncer, self.warm, self.news.set)
+        threads = ThreadPoolExecutor(SYNC_THREADS, "sync")
+        self._services = Services(config, recognition, publisher, threads, self.warm, self.news.set)
         self._shared: dict[Callable[[], Any], Any] = {}
         self._kinds = {spec.name: spec.kind for spec in config.pens}
         boot = BOOT_ID.read_text().strip() if BOOT_ID.exists() else publisher.run
