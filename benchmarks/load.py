@@ -1,4 +1,4 @@
-"""Label delay with many pens, and beside a 2,000-stroke scribble: python -m benchmarks.load [PENS]."""
+"""Label delay with many pens, or with a 2,000-stroke scribble: python -m benchmarks.load PENS|scribble."""
 
 import asyncio
 import random
@@ -24,7 +24,6 @@ PERIOD, SECONDS = 1 / 75, 20
 async def ward(folder, names):
     """Yields a function that sends a pen's packets, and the delays from each pen-up to its labels."""
     lifted, delays = defaultdict(deque), defaultdict(list)
-    folder.mkdir()
 
     async def send(name, data):
         if data.endswith(PEN_UP) and len(data) % 24:
@@ -88,18 +87,21 @@ async def scribble(folder, drawings):
                 (x + chance.gauss(0, 3), y + chance.gauss(0, 3), number + i * PERIOD, 0.5) for i in range(20)
             ]
             await send("scribble", b"".join(chain(*map(firmware.touch, points), [PEN_UP])))
-            await asyncio.sleep(PERIOD / 2)
-            await send("clock", next(neighbour))
-            await asyncio.sleep(PERIOD / 2)
+            for _ in range(3):
+                await asyncio.sleep(PERIOD / 2)
+                await send("clock", next(neighbour))
+                await asyncio.sleep(PERIOD / 2)
     [drawing] = recorded(folder, "scribble")
-    print(f"a scribble at 75 strokes a second: {len(drawing.strokes)} strokes journalled")
+    print(f"a scribble at about 25 strokes a second: {len(drawing.strokes)} strokes journalled")
     print(f"  its own labels: {spread(delays['scribble'])}\n  the next bed's: {spread(delays['clock'])}")
 
 
 async def main(folder):
     drawings = clocks(40)
-    await many_pens(folder / "many", int(sys.argv[1]) if sys.argv[1:] else 50, drawings)
-    await scribble(folder / "scribble", drawings)
+    if sys.argv[1] == "scribble":
+        await scribble(folder, drawings)
+    else:
+        await many_pens(folder, int(sys.argv[1]), drawings)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tenpast.client import Client
-    from tenpast.clock.engine import ClockEngine
+    from tenpast.clock.engine import Circle, ClockEngine
     from tenpast.clock.model import ClockModel
     from tenpast_protocols.errors import TenpastError
     from tenpast_protocols.ink import Drawing, Stroke
     from tenpast_protocols.symbols import Reading, Symbol
 
-__all__ = ["Client", "ClockEngine", "ClockModel", "Drawing", "Reading", "Stroke", "Symbol", "TenpastError"]
+__all__ = [
+    "Circle",
+    "Client",
+    "ClockEngine",
+    "ClockModel",
+    "Drawing",
+    "Reading",
+    "Stroke",
+    "Symbol",
+    "TenpastError",
+]
 
 # Names load on first use, so that a subscriber or `--help` never waits for Numba.
 _HOMES = {
+    "Circle": "tenpast.clock.engine",
     "Client": "tenpast.client",
     "ClockEngine": "tenpast.clock.engine",
     "ClockModel": "tenpast.clock.model",

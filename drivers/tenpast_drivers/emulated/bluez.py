@@ -70,6 +70,8 @@ class BlueZ:
             yield bluez
         finally:
             beacon.cancel()
+            bus.remove_message_handler(bluez._handle)
+            bus.add_message_handler(lambda _: True)  # calls that are already queued can't be answered now
             bus.disconnect()
 
     def add(self, path: str, interface: str, **properties: Any) -> None:
