@@ -40,7 +40,7 @@ def offset_bin(hour: float, value: int, regime: int) -> int:
 
 @inner
 def chain(present: Array, hours: Array, began: Array) -> tuple[Array, Array]:
-    """The nodes, as indices into the other arrays, and the edge types. North is also first, closing the ring."""
+    """The nodes, as indices into the arrays, and the edge types. North is also first, to close the ring."""
     nodes, edges = np.empty(len(present) + 1, np.int64), np.empty(len(present), np.int64)
     for count in range(len(present)):
         place, key = count + 1, _from_north(hours[present[count]])

@@ -6,12 +6,14 @@
 A reading depends only on the strokes so far; everything kept between strokes is a cache.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from tenpast.clock.corrections import Held, checked
 from tenpast.clock.interpretation import interpret
 from tenpast.clock.model import ClockModel
 from tenpast.clock.page import MAX_ATTEMPTS, TILTS, Pose, find_pose, split_attempt
@@ -41,7 +43,7 @@ class _Attempt:
     sheet: Sheet
     members: list[int] = field(default_factory=list)
     number: int | None = None
-    symbols: list[Symbol] = field(default_factory=list)
+    symbols: list[Symbol] | None = None
 
 
 class ClockEngine:
@@ -50,17 +52,18 @@ class ClockEngine:
     def __init__(self, model: ClockModel | None = None, *, printed_face: Circle | None = None) -> None:
         self.model = model or ClockModel.load()
         self._count = 0
-        self._empty: list[int] = []
         self._strokes: list[Stroke] = []
         self._indices: list[int] = []
         self._page = Sheet(MAX_STROKES + 1, Pose())
         self._tilts = np.empty((MAX_STROKES + 1, TILTS + 1), np.float32)
+        self._held: tuple[Symbol, ...] = ()
+        self._excluded: frozenset[int] = frozenset()
         self._attempts: list[_Attempt] = []
-        self._clocks: Reading | None = Reading(0, ())
         if printed_face is not None:
             if not printed_face.radius > 0:
                 raise InkError(f"the printed face's radius is {printed_face.radius}; it must be positive")
             self._lay(printed_face.as_stroke(), -1)
+        self._printed = len(self._strokes)
 
     def add(self, stroke: Stroke) -> Reading:
         """Take the next stroke and return the reading of everything so far."""
@@ -69,36 +72,32 @@ class ClockEngine:
     def extend(self, strokes: Iterable[Stroke]) -> Reading:
         """The same as adding the strokes one by one, but quicker."""
         for stroke in strokes:
-            if self._count < MAX_STROKES:
-                if len(stroke):
-                    self._lay(stroke, self._count)
-                else:
-                    self._empty.append(self._count)
+            if len(stroke) and self._count < MAX_STROKES:
+                self._lay(stroke, self._count)
             self._count += 1
-        if self._clocks is None:
-            self._clocks = self._read_clocks()
-        symbols = self._clocks.symbols
-        if self._empty:
-            symbols += (Symbol("noise", tuple(self._empty), confidence=1.0, doubtful=False, alternatives=()),)
-        if self._count > MAX_STROKES:
-            unread = tuple(range(MAX_STROKES, self._count))
-            symbols += (Symbol("other", unread, confidence=0.0, doubtful=True, alternatives=()),)
-        return Reading(self._count, symbols, self._clocks.quarter_turns)
+        return self._read()
+
+    def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
+        """Replace all corrections: `symbols` are kept as given, and `excluded` strokes count for nothing."""
+        self._held, self._excluded = checked(symbols, excluded, self._count), frozenset(excluded)
+        for attempt in self._attempts:
+            attempt.symbols = None
+        return self._read()
 
     def finish(self) -> Reading:
         """The reading of the whole drawing."""
-        return self.extend(())
+        return self._read()
 
     def _lay(self, stroke: Stroke, index: int) -> None:
         appearance = self._page.appearance(self._page.place(stroke))
         self._tilts[len(self._strokes)] = self.model.networks["tilts"](appearance)[0]
         self._strokes.append(stroke)
         self._indices.append(index)
-        self._clocks = None
 
-    def _read_clocks(self) -> Reading:
+    def _read(self) -> Reading:
         traces = self._page.ink.traces
-        clocks, rest = [], np.arange(len(traces))
+        clocks: list[tuple[list[int], Pose]] = []
+        rest = np.array([k for k, index in enumerate(self._indices) if index not in self._excluded], np.int64)
         while len(rest):
             strokes, rest = (
                 split_attempt(traces, rest) if len(clocks) < MAX_ATTEMPTS - 1 else (rest, rest[:0])
@@ -108,9 +107,11 @@ class ClockEngine:
             self._updated(place, members, pose, place + 1 if len(clocks) > 1 else None)
             for place, (members, pose) in enumerate(clocks)
         ]
-        symbols = [symbol for attempt in self._attempts for symbol in attempt.symbols]
+        symbols = [symbol for attempt in self._attempts for symbol in attempt.symbols or ()]
+        if self._held or self._excluded or self._count > len(self._indices) - self._printed:
+            symbols = self._with_unread(symbols)
         symbols.sort(key=lambda symbol: symbol.strokes[0])
-        return Reading(self._count, tuple(symbols), self._attempts[-1].sheet.pose.quarter_turns)
+        return Reading(self._count, tuple(symbols), clocks[-1][1].quarter_turns if clocks else 0)
 
     def _updated(self, place: int, members: list[int], pose: Pose, number: int | None) -> _Attempt:
         attempt = self._attempts[place] if place < len(self._attempts) else None
@@ -120,14 +121,34 @@ class ClockEngine:
             or attempt.members != members[: len(attempt.members)]
         ):
             attempt = _Attempt(Sheet(MAX_STROKES + 1, pose))
-        if (attempt.members, attempt.number) != (members, number):
+        if attempt.symbols is None or (attempt.members, attempt.number) != (members, number):
             networks = self.model.networks
             for member in members[len(attempt.members) :]:
                 attempt.sheet.add(self._strokes[member], networks["glyphs"], networks["relations"])
-            ink, indices = attempt.sheet.ink, [self._indices[member] for member in members]
+            indices = [self._indices[member] for member in members]
+            held = Held(self._held, indices)
             attempt.members, attempt.number = members, number
-            attempt.symbols = compose(ink, interpret(ink, self.model), indices, number)
+            attempt.symbols = compose(interpret(attempt.sheet.ink, self.model, held), held, indices, number)
         return attempt
+
+    def _with_unread(self, symbols: list[Symbol]) -> list[Symbol]:
+        """Account for strokes that are in no clock: empty, excluded, or past the limit."""
+        # A correction that spans two clocks stays with the first.
+        homes = {symbol.strokes: symbol.attempt for symbol in reversed(symbols) if symbol.corrected}
+        symbols = [
+            symbol for symbol in symbols if not symbol.corrected or homes[symbol.strokes] == symbol.attempt
+        ]
+        symbols += [symbol for symbol in self._held if symbol.strokes not in homes]
+        claimed = self._excluded.union(self._indices, *(symbol.strokes for symbol in self._held))
+        empty = tuple(i for i in range(min(self._count, MAX_STROKES)) if i not in claimed)
+        unread = tuple(i for i in range(MAX_STROKES, self._count) if i not in claimed)
+        sure = partial(Symbol, confidence=1.0, doubtful=False, alternatives=())
+        remainders = (
+            sure("noise", empty),
+            sure("other", tuple(sorted(self._excluded)), corrected=True, excluded=True),
+            sure("other", unread, confidence=0.0, doubtful=True),
+        )
+        return symbols + [symbol for symbol in remainders if symbol.strokes]
 
 
 def read_drawing(strokes: Iterable[Stroke], model: ClockModel | None = None) -> Reading:
@@ -139,3 +160,4 @@ def warm_up(model: ClockModel | None = None) -> None:
     engine = ClockEngine(model)
     for stroke in (Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24]), Stroke([0, 22], [0, 12])):
         engine.add(stroke)
+    engine.hold([Symbol("numeral", (1,), value=1)])

@@ -26,6 +26,13 @@ def find_hands(traces: Records, strokes: Array, dots: Array, dials: Records) -> 
     drawn = np.zeros((len(tips), len(strokes)), np.bool_)
     for s in range(len(strokes)):
         _assign(points[s], tips, drawn, s)
+    for hand in range(len(tips)):
+        heading = unit(tips[hand])
+        for s in range(len(strokes)):
+            for i in range(POINTS if drawn[hand, s] else 0):
+                place = points[s, i] * heading.conjugate()
+                if place.real > norm(tips[hand]) and abs(place.imag) < 0.25 * place.real:
+                    tips[hand] = place.real * heading
     return hub, tips, drawn
 
 
@@ -56,6 +63,7 @@ def _hub(traces: Records, strokes: Array, dots: Array, dial: Record) -> complex:
 def _tips(points: Array) -> Array:
     """Take the furthest unclaimed point, again and again. It is a tip if a shaft of its own leads to it."""
     claimed, tips, count = np.zeros(points.shape, np.bool_), np.empty(MAX_HANDS, np.complex128), 0
+    _set_heads_aside(points, claimed)
     for _ in range(3 * MAX_HANDS):
         tip = 0j
         for s in range(len(points)):
@@ -83,6 +91,23 @@ def _tips(points: Array) -> Array:
 
 
 @inner
+def _set_heads_aside(points: Array, claimed: Array) -> None:
+    """Only strokes that run outwards give a direction, unless there are none."""
+    shafts = 0
+    for s in range(len(points)):
+        nearest, furthest = 1e9, 0.0
+        for i in range(POINTS):
+            nearest, furthest = min(nearest, norm(points[s, i])), max(furthest, norm(points[s, i]))
+        shaft = nearest < 0.55 * furthest and furthest > _SHORTEST
+        shafts += shaft
+        for i in range(POINTS):
+            claimed[s, i] = not shaft
+    for s in range(0 if shafts else len(points)):
+        for i in range(POINTS):
+            claimed[s, i] = False
+
+
+@inner
 def _claim(points: Array, tip: complex, claimed: Array) -> None:
     for s in range(len(points)):
         for i in range(POINTS):
@@ -105,18 +130,20 @@ def _distance(point: complex, tip: complex) -> float:
 
 @inner
 def _assign(points: Array, tips: Array, drawn: Array, stroke: int) -> None:
-    """A stroke belongs to the hand nearest most of it, and to any other whose length it runs."""
-    tally = np.zeros((len(tips), 3))
+    """A stroke belongs to the hand nearest most of it, and to one other if it runs that one's length."""
+    mass, furthest, nearest = np.zeros(len(tips)), np.zeros(len(tips)), np.zeros(len(tips))
     for point in points:
         hand = 0
         for other in range(len(tips)):
             hand = other if _distance(point, tips[other]) < _distance(point, tips[hand]) else hand
-        tally[hand, 0] += norm(point) + 0.01
-        tally[hand, 1] = max(tally[hand, 1], norm(point))
-        tally[hand, 2] = max(tally[hand, 2], 9 - norm(point))
+        nearest[hand] = min(nearest[hand], norm(point)) if mass[hand] else norm(point)
+        furthest[hand] = max(furthest[hand], norm(point))
+        mass[hand] += norm(point) + 0.01
     main = 0
     for hand in range(len(tips)):
-        main = hand if tally[hand, 0] > tally[main, 0] else main
-        run = tally[hand, 1] - (9 - tally[hand, 2])
-        drawn[hand, stroke] = run > 0.55 * norm(tips[hand])
-    drawn[main, stroke] = True
+        main = hand if mass[hand] > mass[main] else main
+    second = main
+    for hand in range(len(tips)):
+        if second == main and furthest[hand] - nearest[hand] > 0.55 * norm(tips[hand]):
+            second = hand
+    drawn[main, stroke] = drawn[second, stroke] = True

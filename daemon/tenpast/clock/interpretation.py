@@ -3,41 +3,61 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from tenpast.clock.corrections import Held
 from tenpast.clock.dial import fit_dial
 from tenpast.clock.kinds import first_beliefs, kind_features
 from tenpast.clock.layers import overlap_features, struck_strokes
 from tenpast.clock.merit import merit_features
 from tenpast.clock.model import KIND_ROUNDS, ClockModel
-from tenpast.clock.search import choose_numerals, shortlisted
+from tenpast.clock.search import Balance, choose_numerals, shortlisted
 from tenpast.clock.sheet import Ink
 from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
 
+BALANCE = Balance()
+_NOTHING_HELD = Held()
+
 
 class Interpretation(NamedTuple):
+    ink: Ink
     dials: Records
     beliefs: Array
     struck_by: Array
     numerals: Records
 
 
-def interpret(ink: Ink, model: ClockModel) -> Interpretation:
-    beliefs, dials = believe(ink, model.networks)
-    shortlist, chances = shortlist_slices(ink, beliefs, dials, model.networks)
+def interpret(ink: Ink, model: ClockModel, held: Held = _NOTHING_HELD) -> Interpretation:
+    beliefs, dials = believe(ink, model.networks, held=held)
+    ink, shortlist, chances = held.fix_slices(ink, *shortlist_slices(ink, beliefs, dials, model.networks))
     overlaps, rows = overlap_features(*ink, shortlist, chances, dials)
     overwriting = model.networks["overwriting"](rows)
     struck_by = struck_strokes(ink.traces, ink.links, beliefs, dials)
+    if held.symbols:
+        overwriting[overlaps[:, 0] < held.standing] = 0
+        struck_by[list(held.strokes)] = -1
     numerals = choose_numerals(
-        ink.slices, shortlist, chances, beliefs, struck_by, overlaps, overwriting, dials, model.context
+        ink.slices,
+        shortlist,
+        chances,
+        beliefs,
+        struck_by,
+        overlaps,
+        overwriting,
+        dials,
+        model.context,
+        BALANCE,
     )
-    return Interpretation(dials, beliefs, struck_by, numerals)
+    return Interpretation(ink, dials, beliefs, struck_by, numerals)
 
 
-def believe(ink: Ink, networks: Mapping[str, Network], rounds: int = KIND_ROUNDS) -> tuple[Array, Records]:
+def believe(
+    ink: Ink, networks: Mapping[str, Network], rounds: int = KIND_ROUNDS, held: Held = _NOTHING_HELD
+) -> tuple[Array, Records]:
     """How likely each stroke is to be of each kind, and the dial that follows."""
-    beliefs = first_beliefs(ink.traces, ink.slices)
+    beliefs = held.fix_kinds(first_beliefs(ink.traces, ink.slices))
     for round_ in range(rounds):
-        beliefs = networks[f"kinds{round_}"](kind_features(*ink, beliefs, fit_dial(ink.traces, beliefs)))
+        rows = kind_features(*ink, beliefs, fit_dial(ink.traces, beliefs))
+        beliefs = held.fix_kinds(networks[f"kinds{round_}"](rows))
     return beliefs, fit_dial(ink.traces, beliefs)
 
 

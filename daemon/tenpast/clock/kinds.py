@@ -27,7 +27,7 @@ from tenpast.geometry.polyline import point_at
 
 _TIES = 5  # ways in which a neighbour's kind bears on a stroke
 _NEIGHBOUR_FEATURES = 2 * (_TIES * KIND_COUNT + 1)
-FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 55
+FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 59
 
 
 @kernel
@@ -64,13 +64,26 @@ def kind_features(traces: Records, links: Records, slices: Records, beliefs: Arr
         at = describe_shape(traces[i], row, at)
         at, tips[i] = _describe_place(traces[i], dial, row, at)
         page = log_ratio(longer_side(traces[-1].page_span), 2 * dial.radius)
-        put(row, at, (support[i, 0], support[i, 1], page, dial.faced))
+        at = put(row, at, (support[i, 0], support[i, 1], page, dial.faced))
+        assert at == FEATURES - 3
     for i in range(len(traces)):
         if beliefs[i, HAND] > 0.2 and traces[i].size > 0.2 * dial.radius:
             for j in range(len(traces)):
-                closeness = nearness(norm(traces[j].middle - tips[i]), 0.1 * dial.radius) * (i != j)
-                rows[j, -1] = max(rows[j, -1], closeness * beliefs[i, HAND])
+                if j != i:
+                    _describe_ray(traces[j], traces[i], tips[i], beliefs[i, HAND], dial, rows[j, -3:])
     return rows
+
+
+@inner
+def _describe_ray(
+    trace: Record, shaft: Record, tip: complex, belief: float, dial: Record, row: Array
+) -> None:
+    """Whether a stroke lies at a shaft's tip, in line with it, or at its root."""
+    root = 2 * shaft.middle - tip
+    place = (trace.middle - tip) * unit(tip - root).conjugate() / dial.radius
+    row[0] = max(row[0], belief * nearness(norm(place), 0.1))
+    row[1] = max(row[1], belief * nearness(place.imag, 0.04) * nearness(max(place.real, 0.0), 0.08))
+    row[2] = max(row[2], belief * nearness(norm(trace.middle - root), 0.05 * dial.radius))
 
 
 @inner
@@ -166,4 +179,6 @@ def _describe_place(trace: Record, dial: Record, row: Array, at: int) -> tuple[i
         (squash((furthest - nearest) / (size + TINY)), squash((rightmost - leftmost) / (size + TINY))),
     )
     at = put(row, at, (travel.real, abs(travel.imag), outward.real, outward.imag))
+    run = furthest - nearest
+    at = put(row, at, (squash(4 * run), nearness(rightmost - leftmost, 0.2 * run)))
     return put(row, at, (squash(5 * (norm(middle) - dial.ring)), log_ratio(dial.height, dial.radius))), tip

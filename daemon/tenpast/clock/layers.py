@@ -128,7 +128,9 @@ def struck_strokes(traces: Records, links: Records, beliefs: Array, dials: Recor
     # An arrowhead goes with its shaft, though the cross-out may miss it.
     for link in links:
         strike = max(struck[link.earlier], struck[link.later])
+        sizes = traces[link.earlier].size, traces[link.later].size
         together = link.relation[SAME_OTHER] > 0.5 and link.gap < 2 * reach
+        together &= 2 * min(sizes) < max(sizes) or min(link.earlier_astray, link.later_astray) < reach
         if (
             strike > link.later
             and together

@@ -17,7 +17,7 @@ TILTS = 12  # the tilt network's classes: the hour at which a numeral's top poin
 MAX_ATTEMPTS = 8
 _VOTERS = 60  # strokes enough to tell which way is up
 # Log odds against each quarter turn, and against turning the page while writing.
-_RELUCTANCE = (0.0, 2.5, 3.5, 2.5, 7.0)
+_RELUCTANCE = (0.0, 3.0, 3.5, 3.0, 7.0)
 
 
 class Pose(NamedTuple):
@@ -42,7 +42,7 @@ def _vote(traces: Records, tilts: Array, strokes: Array) -> int:
             said = tilts[stroke]
             near = 2 * said[top % TILTS] + said[(top + 1) % TILTS] + said[(top + TILTS - 1) % TILTS]
             # A plain line may be a 1 or a tick, so a stroke votes only as surely as it is a numeral.
-            score += (1 - said[TILTS]) * math.log(0.05 + said[TILTS] + near * TILTS / 4)
+            score += (1 - said[TILTS]) ** 2 * math.log(0.05 + said[TILTS] + near * TILTS / 4)
         if score > best:
             verdict, best = pose, score
     return verdict

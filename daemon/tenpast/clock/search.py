@@ -5,33 +5,50 @@ merit, each close rival is tried in turn, with whatever must change around it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from tenpast.clock.context import Context, agreement, chain, place_factors, read_in_context
 from tenpast.clock.dial import hour_of, on_dial
-from tenpast.clock.records import NUMERAL, VALUES
-from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.clock.records import MAX_MEMBERS, NUMERAL, VALUES
+from tenpast.geometry.jit import Array, Record, Records, inner, kernel
 from tenpast.geometry.numbers import clip, logit
 
 MAX_SHORTLIST = 120
-_LEAST_MERIT = 1e-4
+_LEAST_MERIT = 1e-5
 _MAX_SWEEPS, _MAX_TRIALS = 4, 120
 _CONTEXT_REACH = 12.0  # a rival that trails by more than this in merit isn't worth a CRF pass
-# Weights of the evidence, beside a slice's own log odds.
-_KIND_WEIGHT, _CONTEXT_WEIGHT, _SLICE_BONUS = 0.6, 1.0, 2.0
-# The glyph network is surer than it should be of writers it hasn't met.
-_SOFTENING = 0.7
-CLEAR = 0.9995  # appearance this sure is never overruled
+
+
+class Balance(NamedTuple):
+    """How the evidence is weighed."""
+
+    merit: float = 0.7
+    kind: float = 0.6
+    context: float = 1.0
+    per_slice: float = 2.0
+    per_standing: float = 2.0
+    clear: float = 0.97
+    """Appearance this sure is never overruled."""
+    appearance: float = 1.0
+
+
+_READINGS = 4
 
 CHOICE = np.dtype(
     [
         ("slice", "i8"),
-        ("hour", "f8"),
         ("covered_by", "i8"),  # the slice written over it, or -1
         ("struck", "?"),
-        ("grouping", "f8"),  # the probability that these are the right strokes
-        ("values", "f8", VALUES),
+        ("hour", "f8"),
+        ("middle", "c16"),
+        ("roman", "f8"),
+        ("appearance", "i8"),
+        ("count", "i8"),
+        ("members", "i2", MAX_MEMBERS),
+        ("values", "i8", _READINGS),  # best first
+        ("chances", "f8", _READINGS),  # that both the value and the strokes are right
     ],
     align=True,
 )
@@ -54,14 +71,14 @@ def shortlisted(indices: Array, merits: Array) -> tuple[Array, Array]:
 
 
 @inner
-def soften(values: Array, appearance: Array) -> None:
+def soften(values: Array, appearance: Array, balance: Balance) -> None:
     """Appearance as the CRF sees it. Clear ink leaves no other reading open."""
     peak = total = 0.0
     for value in values:
         peak = max(peak, value)
     for value in range(VALUES):
-        ruled_out = peak > CLEAR and values[value] < peak
-        appearance[value] = 0.0 if ruled_out else (values[value] + 1e-9) ** _SOFTENING
+        ruled_out = peak > balance.clear and values[value] < peak
+        appearance[value] = 0.0 if ruled_out else (values[value] + 1e-9) ** balance.appearance
         total += appearance[value]
     for value in range(VALUES):
         appearance[value] /= total
@@ -78,6 +95,7 @@ def choose_numerals(
     overwriting: Array,
     dials: Records,
     context: Context,
+    balance: Balance,
 ) -> Records:
     count = len(shortlist)
     options, gains, began = np.empty(count, CHOICE), np.empty(count), np.empty(count, np.int64)
@@ -86,10 +104,10 @@ def choose_numerals(
         group, option = slices[shortlist[i]], options[i]
         option.slice, began[i] = shortlist[i], group.members[0]
         option.hour = hours[i] = hour_of(on_dial(dials[0], group.middle))
-        soften(group.values, appearance[i])
-        gains[i], strikes = logit(chances[i]) + _SLICE_BONUS, 0
+        soften(group.values, appearance[i], balance)
+        gains[i], strikes = balance.merit * logit(chances[i]) + balance.per_slice, 0
         for k in range(group.count):
-            gains[i] += _KIND_WEIGHT * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
+            gains[i] += balance.kind * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
             strikes += struck_by[group.members[k]] > group.members[group.count - 1]
         option.struck = 2 * strikes >= group.count
     places = place_factors(context, hours)
@@ -110,8 +128,8 @@ def choose_numerals(
             live, score = _peel(options, trial, overlaps, overwriting), gain
             if len(live):
                 nodes, edges = chain(live, hours, began)
-                score += _CONTEXT_WEIGHT * (
-                    agreement(context, nodes, edges, places, appearance) + 2.0 * len(live)
+                score += balance.context * (
+                    agreement(context, nodes, edges, places, appearance) + balance.per_standing * len(live)
                 )
             if score > best + 1e-6:
                 chosen, trial, best, best_gain, improved = trial, chosen, score, gain, move >= 0
@@ -133,11 +151,31 @@ def choose_numerals(
     for i in range(count):
         if chosen[i]:
             options[kept] = options[i]
-            options[kept].grouping = 1 / (1 + doubt[i])
-            for value in range(VALUES):
-                options[kept].values[value] = appearance[i, value]
+            _report(options[kept], slices[shortlist[i]], appearance[i], 1 / (1 + doubt[i]))
             kept += 1
     return options[:kept]
+
+
+@inner
+def _report(choice: Record, group: Record, posterior: Array, grouping: float) -> None:
+    choice.middle, choice.roman, choice.count = group.middle, group.roman, group.count
+    choice.appearance = _likeliest(group.values)
+    for k in range(MAX_MEMBERS):
+        choice.members[k] = group.members[k] if k < group.count else -1
+    for value in range(VALUES):
+        # What context has ruled out is still ranked, by its looks.
+        posterior[value] += 1e-6 * group.values[value]
+    for rank in range(_READINGS):
+        value = choice.values[rank] = _likeliest(posterior)
+        choice.chances[rank], posterior[value] = grouping * min(posterior[value], 1.0), -1
+
+
+@inner
+def _likeliest(chances: Array) -> int:
+    best = 0
+    for value in range(len(chances)):
+        best = value if chances[value] > chances[best] else best
+    return best
 
 
 @inner

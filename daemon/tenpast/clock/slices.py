@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tenpast.clock.records import MAX_MEMBERS, RELATIONS, SAME_NUMERAL
+from tenpast.clock.records import MAX_MEMBERS, RELATIONS, SAME_NUMERAL, SLICE
 from tenpast.geometry.boxes import union
 from tenpast.geometry.jit import Array, Records, inner, kernel
 from tenpast.geometry.numbers import clip
@@ -29,9 +29,18 @@ def add_slice(traces: Records, slices: Records, parent: int, member: int) -> Non
     group.count += 1
 
 
+def slices_of(traces: Records, groups: list[tuple[int, ...]]) -> Records:
+    """Slices of given strokes, unread."""
+    traces, slices = traces.copy(), np.zeros(len(groups), SLICE)
+    for index, group in enumerate(groups):
+        for k, member in enumerate(group[:MAX_MEMBERS]):
+            add_slice(traces, slices[: index + 1], index if k else -1, member)
+    return slices
+
+
 @kernel
 def extend_slices(traces: Records, links: Records, relations: Array, slices: Records) -> int:
-    """Note the last stroke's relations, and append the likeliest slices that it completes. Returns the total."""
+    """Note the last stroke's relations and append the likeliest slices that it ends. Returns the total."""
     stroke = len(traces) - 1
     alone = traces[stroke].slice
     hold, isolation = np.zeros(len(traces)), 0.0

@@ -11,7 +11,6 @@ from tenpast.clock.crf import posteriors
 from tenpast.clock.dial import hour_of, on_dial
 from tenpast.clock.interpretation import believe
 from tenpast.clock.records import VALUES
-from tenpast.clock.search import soften
 from tenpast.geometry.jit import Array, Records, kernel
 from tenpast.training.examples import Moment, Networks
 from tenpast.training.truth import members_of
@@ -58,12 +57,7 @@ def chain_of(moment: Moment, networks: Networks) -> Chain | None:
     slices = ink.slices[[proposed[numeral.strokes] for numeral in numerals]]
     nodes, edges, appearance, offsets = _lay_out(slices, believe(ink, networks)[1])
     values = np.array([numeral.value for numeral in numerals])[nodes]
-    # Clear ink that was misread rules the truth out, and has nothing to teach.
-    return (
-        Chain(appearance, offsets, edges, values)
-        if appearance[np.arange(len(values)), values].all()
-        else None
-    )
+    return Chain(appearance, offsets, edges, values)
 
 
 @kernel
@@ -73,7 +67,8 @@ def _lay_out(slices: Records, dials: Records) -> tuple[Array, Array, Array, Arra
     nodes, edges = chain(np.arange(len(slices)), hours, began)
     appearance, offsets = np.empty((len(nodes), VALUES)), np.empty((REGIMES, len(nodes), VALUES), np.int64)
     for node in range(len(nodes)):
-        soften(slices[nodes[node]].values, appearance[node])
+        for value in range(VALUES):
+            appearance[node, value] = slices[nodes[node]].values[value] + 1e-5
         for regime in range(REGIMES):
             for value in range(VALUES):
                 offsets[regime, node, value] = offset_bin(hours[nodes[node]], value, regime)

@@ -4,6 +4,7 @@ import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,11 @@ class Corpus:
 
     writers: tuple[tuple[str, Digits], ...] = ()
     tremors: tuple[Curve, ...] = ()
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """How often to choose each writer: a compromise between equal writers and equal digits."""
+        return [sum(map(len, digits.values())) ** 0.7 for _, digits in self.writers]
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":

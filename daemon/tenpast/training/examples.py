@@ -12,15 +12,18 @@ from tenpast.clock.kinds import kind_features
 from tenpast.clock.layers import overlap_features
 from tenpast.clock.merit import merit_features
 from tenpast.clock.page import TILTS, Pose
-from tenpast.clock.records import MAX_MEMBERS, NUMERAL, SLICE
+from tenpast.clock.records import MAX_MEMBERS, NUMERAL, RELATIONS, SAME_NUMERAL, SAME_OTHER, UNRELATED
 from tenpast.clock.sheet import Ink, Sheet
-from tenpast.clock.slices import add_slice
-from tenpast.geometry.jit import Array, Records
+from tenpast.clock.slices import slices_of
+from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
+from tenpast.training.corpus import Corpus
+from tenpast.training.simulator import simulate_numerals
 from tenpast.training.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
 from tenpast_protocols.ink import Stroke
 
 Networks = Mapping[str, Network]
+_MISREAD = 0.04
 
 
 class Examples(NamedTuple):
@@ -68,7 +71,7 @@ def glyph_examples(
         np.maximum(sizes[:, None], sizes), 2 * np.median(sizes)
     )
     close &= (sizes < 3 * np.median(sizes)) & (sizes[:, None] < 3 * np.median(sizes))
-    groups = {(i,) for i in range(len(strokes)) if chance.random() < 0.4}
+    groups: set[tuple[int, ...]] = {(i,) for i in range(len(strokes)) if chance.random() < 0.4}
     for members in truth.numerals:
         for _ in range(2):
             near = np.flatnonzero(close[chance.choice(members)]).tolist()
@@ -83,25 +86,17 @@ def glyph_examples(
     )
 
 
-def numeral_examples(numerals: Iterable[tuple[list[Stroke], int, bool]]) -> Examples:
-    """Numerals by themselves, each with its value and whether it is Roman."""
+def numeral_examples(seed: int, corpus: Corpus, count: int) -> Examples:
+    """Simulated numerals by themselves."""
     return Examples.joined(
         Examples(appearance_of(strokes), np.array([glyphs.numeral_class(value, roman)]))
-        for strokes, value, roman in numerals
+        for strokes, value, roman in simulate_numerals(seed, corpus, count)
     )
 
 
 def appearance_of(strokes: list[Stroke]) -> Array:
     sheet = laid_out(strokes[:MAX_MEMBERS], Pose())
     return sheet.appearance(slices_of(sheet.ink.traces, [tuple(range(len(sheet.ink.traces)))]))
-
-
-def slices_of(traces: Records, groups: list[tuple[int, ...]]) -> Records:
-    traces, slices = traces.copy(), np.zeros(len(groups), SLICE)
-    for index, group in enumerate(groups):
-        for k, member in enumerate(group[:MAX_MEMBERS]):
-            add_slice(traces, slices[: index + 1], index if k else -1, member)
-    return slices
 
 
 def relation_examples(strokes: list[Stroke], truth: Truth, networks: Networks, _: random.Random) -> Examples:
@@ -124,7 +119,25 @@ def moments_of(
 
 
 def kind_examples(moment: Moment, networks: Networks, rounds: int) -> Examples:
-    return Examples(kind_features(*moment.ink, *believe(moment.ink, networks, rounds)), moment.truth.kinds)
+    ink = _misread(moment, random.Random(moment.ink.traces["length"].sum()))
+    return Examples(kind_features(*ink, *believe(ink, networks, rounds)), moment.truth.kinds)
+
+
+def _misread(moment: Moment, chance: random.Random) -> Ink:
+    """Give a few symbols another's looks. Real ink fools the glyph network more often than simulated."""
+    traces, links, slices = moment.ink
+    links, slices, symbols = links.copy(), slices.copy(), moment.truth.symbols
+    for symbol in symbols:
+        if chance.random() < _MISREAD * (1 if symbol.kind == "numeral" else 3):
+            own = list(symbol.strokes)
+            donors = traces["slice"][chance.choices(chance.choice(symbols).strokes, k=len(own))]
+            for name in ("look", "legibility"):
+                slices[name][traces["slice"][own]] = moment.ink.slices[name][donors]
+            inside = np.isin(links["earlier"], own) & np.isin(links["later"], own)
+            links["relation"][inside] = np.eye(RELATIONS)[
+                chance.choice((UNRELATED, SAME_NUMERAL, SAME_OTHER))
+            ]
+    return Ink(traces, links, slices)
 
 
 def merit_examples(moment: Moment, networks: Networks) -> Examples:

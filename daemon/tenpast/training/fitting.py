@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from itertools import chain
 
 from joblib import Parallel, delayed
 
@@ -15,34 +15,37 @@ from tenpast.training.context import chain_of, fit_context
 from tenpast.training.corpus import Corpus
 from tenpast.training.examples import Examples, Moment, Networks
 from tenpast.training.networks import Recipe, fit_network
-from tenpast.training.simulator import simulate, simulate_numerals
+from tenpast.training.sources import Source, labelled_sources, simulated_sources
 from tenpast.training.truth import Truth, clocks_of
 from tenpast_protocols.ink import Drawing, Stroke
 
-Result = TypeVar("Result")
-Study = Callable[[list[Stroke], Truth, Networks, random.Random], Result]
+Study = Callable[[list[Stroke], Truth, Networks, random.Random], Examples]
 
 RECIPES = {
-    "tilts": Recipe((96, 64), epochs=5),
-    "glyphs": Recipe((256, 128), epochs=6, rate=1.5e-3, batch=512),
-    "relations": Recipe((128, 64), epochs=8, batch=512),
-    **{f"kinds{round_}": Recipe((96, 48), epochs=6, batch=512) for round_ in range(KIND_ROUNDS)},
-    "merit": Recipe((64, 32), epochs=6, batch=512),
-    "overwriting": Recipe((48, 24), epochs=60, rate=4e-3, decay=0.05),
+    "tilts": Recipe((96, 64), epochs=8, components=128),
+    "glyphs": Recipe((256, 128), epochs=12, decay=0.04, components=176),
+    "relations": Recipe((128, 64), epochs=6, decay=0.03, dropout=0.01),
+    **{
+        f"kinds{round_}": Recipe((96, 48), epochs=7, decay=0.05, dropout=0.03)
+        for round_ in range(KIND_ROUNDS)
+    },
+    "merit": Recipe((64, 32), epochs=6, decay=0.03, dropout=0.01),
+    "overwriting": Recipe((48, 24), epochs=60, decay=0.1, batch=128, dropout=0.02),
 }
 # Simulated pages for each stage. Each has its own, or it would learn to trust its predecessors' memory.
-PAGES = {"tilts": 5000, "glyphs": 24000, "relations": 12000, "moments": 14000}
-LONE_NUMERALS = 160_000
-_BATCH = 500
+PAGES = {"tilts": 4000, "glyphs": 12000, "relations": 10000, "moments": 12000}
+LONE_NUMERALS = 260_000
+_LONE_BATCH = 10_000
+_ADAPTING_RATE = 0.1  # of the usual
 
 
 @dataclass
 class Fitter:
     corpus: Corpus = field(default_factory=Corpus)
     drawings: Sequence[Drawing] = ()
-    """Labelled clocks, learned from beside the simulated ones."""
+    """Labelled clocks. Simulated ones always go with them, so that a healthy cohort can't unteach errors."""
     start: ClockModel | None = None
-    """A model to adapt."""
+    """A model to adapt. Its sense of up and its CRF are kept as they are."""
     scale: float = 1.0
     """The share of the usual simulated ink to use."""
     report: Callable[[str], None] = lambda _: None
@@ -54,78 +57,71 @@ class Fitter:
         return self.fit_interpretation()
 
     def fit_appearance(self) -> None:
-        if self.start is None:
-            self._fit("tilts", self._gather("tilts", examples.tilt_examples, upright=True))
-        else:
+        if self.start:
             self.networks["tilts"] = self.start.networks["tilts"]
+        else:
+            upright = simulated_sources(self.corpus, self._seeds("tilts"), never={"rotated", "tilted"})
+            self._fit("tilts", self._gather(upright, examples.tilt_examples))
         count = int(LONE_NUMERALS * self.scale)
         lone = Parallel(-1)(
-            delayed(_lone_numerals)(self.corpus, seed, min(count, 10_000)) for seed in range(0, count, 10_000)
+            delayed(examples.numeral_examples)(seed, self.corpus, min(count, _LONE_BATCH))
+            for seed in range(0, count, _LONE_BATCH)
         )
-        self._fit("glyphs", Examples.joined([self._gather("glyphs", examples.glyph_examples), *lone]))
+        self._fit("glyphs", [*self._gather(self._sources("glyphs"), examples.glyph_examples), *lone])
 
     def fit_relations(self) -> None:
-        self._fit("relations", self._gather("relations", examples.relation_examples))
+        self._fit("relations", self._gather(self._sources("relations"), examples.relation_examples))
 
     def fit_interpretation(self) -> ClockModel:
-        moments = [moment for batch in self._batches("moments", _moments, _flat) for moment in batch]
-        for round_ in range(KIND_ROUNDS):
-            self._fit(
-                f"kinds{round_}",
-                Examples.joined(examples.kind_examples(m, self.networks, round_) for m in moments),
-            )
-        self._fit("merit", Examples.joined(examples.merit_examples(m, self.networks) for m in moments))
-        self._fit(
-            "overwriting",
-            Examples.joined(examples.overwriting_examples(m, self.networks) for m in moments if m.finished),
+        jobs = (
+            delayed(_moments)(source, self.networks, i) for i, source in enumerate(self._sources("moments"))
         )
-        chains = [chain for moment in moments if (chain := chain_of(moment, self.networks))]
+        moments = list(chain.from_iterable(Parallel(-1)(jobs)))
+        studies: dict[str, Callable[[Moment, Networks], Examples]] = {
+            **{
+                f"kinds{round_}": partial(examples.kind_examples, rounds=round_)
+                for round_ in range(KIND_ROUNDS)
+            },
+            "merit": examples.merit_examples,
+            "overwriting": examples.overwriting_examples,
+        }
+        for name, study in studies.items():
+            self._fit(name, [Examples.joined(study(moment, self.networks) for moment in moments)])
+        if self.start:
+            return ClockModel(dict(self.networks), self.start.context)
+        chains = [found for moment in moments[::3] if (found := chain_of(moment, self.networks))]
         self.report(f"context: {len(chains):,} chains")
-        return ClockModel(dict(self.networks), self.start.context if self.start else fit_context(chains))
+        return ClockModel(dict(self.networks), fit_context(chains))
 
-    def _fit(self, name: str, examples: Examples) -> None:
-        self.report(f"{name}: {len(examples.rows):,} examples")
+    def _seeds(self, stage: str) -> range:
+        first = 10_000_000 * (1 + list(PAGES).index(stage))
+        return range(first, first + int(PAGES[stage] * self.scale))
+
+    def _sources(self, stage: str) -> list[Source]:
+        seeds = self._seeds(stage)
+        return simulated_sources(self.corpus, seeds) + labelled_sources(self.drawings, len(seeds) // 2)
+
+    def _gather(self, sources: list[Source], study: Study) -> list[Examples]:
+        jobs = (delayed(_examples)(source, study, self.networks, i) for i, source in enumerate(sources))
+        return list(Parallel(-1)(jobs))
+
+    def _fit(self, name: str, parts: list[Examples]) -> None:
+        self.report(f"{name}: {sum(len(part.rows) for part in parts):,} examples")
         recipe, start = RECIPES[name], self.start.networks[name] if self.start else None
         if start:
-            recipe = recipe._replace(rate=recipe.rate / 10)
-        self.networks[name] = fit_network(examples, NETWORKS[name][1], recipe, start)
-
-    def _gather(self, stage: str, study: Study[Examples], upright: bool = False) -> Examples:
-        return Examples.joined(self._batches(stage, study, Examples.joined, upright))
-
-    def _batches(self, stage, study, join, upright=False):
-        first = 1_000_000 * (1 + list(PAGES).index(stage))
-        seeds = range(first, first + int(PAGES[stage] * self.scale))
-        never = frozenset({"second_attempt", *(("rotated", "tilted") if upright else ())})
-        sources = [
-            partial(_simulated, self.corpus, seeds[i : i + _BATCH], never)
-            for i in range(0, len(seeds), _BATCH)
-        ]
-        return Parallel(-1)(
-            delayed(_study)(source, study, join, self.networks, seed) for seed, source in enumerate(sources)
-        )
+            recipe = recipe._replace(rate=_ADAPTING_RATE * recipe.rate)
+        self.networks[name] = fit_network(Examples.joined(parts), NETWORKS[name][1], recipe, start)
 
 
-def _simulated(corpus: Corpus, seeds: range, never: frozenset[str]) -> Iterator[Drawing]:
-    return (simulate(seed, corpus, impaired=seed % 5 < 2, never=never) for seed in seeds)
+def _clocks(source: Source) -> Iterator[tuple[list[Stroke], Truth]]:
+    return chain.from_iterable(map(clocks_of, source()))
 
 
-def _study(source, study, join, networks, seed):
+def _examples(source: Source, study: Study, networks: Networks, seed: int) -> Examples:
     chance = random.Random(seed)
-    return join(
-        study(strokes, truth, networks, chance)
-        for drawing in source()
-        for strokes, truth in clocks_of(drawing)
-    )
+    return Examples.joined(study(*clock, networks, chance) for clock in _clocks(source))
 
 
-def _moments(strokes, truth, networks, chance):
-    return list(examples.moments_of(strokes, truth, networks, chance))
-
-
-def _flat(parts):
-    return [m for part in parts for m in part]
-
-
-def _lone_numerals(corpus: Corpus, seed: int, count: int) -> Examples:
-    return examples.numeral_examples(simulate_numerals(seed, corpus, count))
+def _moments(source: Source, networks: Networks, seed: int) -> list[Moment]:
+    chance = random.Random(seed)
+    return [moment for clock in _clocks(source) for moment in examples.moments_of(*clock, networks, chance)]

@@ -35,8 +35,8 @@ RATES = {
     "second_attempt": (21, 22),
     #
     "counter_clockwise": (1, 10),
-    "crowded": (1, 20),
-    "corrections": (12, 35),
+    "crowded": (2, 28),
+    "corrections": (15, 40),
     "late_strokes": (8, 20),
     "mended_hand": (6, 10),
     "tremor": (5, 40),
@@ -95,10 +95,10 @@ def simulate_numerals(seed: int, corpus: Corpus, count: int) -> Iterator[tuple[l
     """Numerals by themselves, with their values and whether they are Roman. Clocks have too few of some."""
     dice = Dice(seed)
     for _ in range(count // 10):
-        handwriting = Handwriting(dice, corpus, dice.choice((0.2, 1, 1.5)))
-        pen = Pen(dice, corpus, draw_errors(dice, impaired=False))
+        handwriting = Handwriting(dice, corpus, dice.choice((0.1, 0.5, 1, 1.5)))
+        pen = Pen(dice, corpus, draw_errors(dice, impaired=False) if dice.chance(0.5) else set())
         for _ in range(10):
-            values = dice.weighted({range(10): 70, range(13, 25): 20, range(2, 13): 10})
+            values = dice.weighted({range(10): 76, range(13, 25): 14, range(2, 13): 10})
             value, roman = dice.choice(values), values.start == 2
             traces = Mark("numeral").drawn_as([0.2 * curve for curve in handwriting.numeral(value, roman)])
             yield [pen.draw(trace) for trace in traces], value, roman
@@ -108,7 +108,7 @@ def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace
     face = Face(dice, 0.5 if "plain" in errors else 2.2 if errors & {"distorted", "mouse"} else 1.0)
     outline = [] if "no_face" in errors and "no_numerals" not in errors else face.outline()
     ring = numerals.Ring(dice, face, handwriting, errors)
-    ticks = face.ticks() if "ticks" in errors else {}
+    ticks = face.ticks() if "ticks" in errors or ("no_numerals" in errors and dice.chance(0.6)) else {}
     written, late = _numerals(dice, ring, ticks if dice.chance(0.3) else {}, errors)
     hub = dice.offset(0.1 if "off_centre" in errors else 0.035)
     count = 0 if "no_hands" in errors else dice.choice((1, 3, 3, 3, 4)) if "hand_count" in errors else 2

@@ -29,7 +29,8 @@ def length(curve: Curve) -> float:
 
 def stretched(curve: Curve, count: int) -> Curve:
     """The same curve in `count` points, at the same pace."""
-    return np.interp(np.arange(count) * ((len(curve) - 1) / (count - 1)), np.arange(len(curve)), curve)
+    places = np.arange(count) * ((len(curve) - 1) / (count - 1))
+    return np.asarray(np.interp(places, np.arange(len(curve)), curve))
 
 
 def spline(knots: Sequence[complex] | Curve) -> Curve:

@@ -1,5 +1,7 @@
 """The outline of a clock, and the ticks and ornaments along it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from tenpast.training.simulation.curves import Curve, loops, polyline, spline, toward, zigzag
@@ -31,13 +33,16 @@ class Face:
         sweep = dice.weighted({-1: 3, 1: 1}) * (
             12 + dice.weighted({0.5: 8, 2: 2, 12: 0.3}) * dice.gauss(0.8, 0.6)
         )
-        pieces = dice.weighted({1: 75, 2: 11, 3: 3, 4: 4, 6: 2, 14: 2})
+        pieces = dice.weighted({1: 75, 2: 11, 3: 3, 4: 4, 6: 2, 10: 1.5, 16: 1.5})
         cuts = np.linspace(start, start + sweep, pieces + 1)
         cuts[1:-1] += dice.offsets(2 / pieces, pieces - 1).real
         if self._squareness > 10 and dice.chance(0.7):
             pieces = dice.choice((2, 4, 4))
             cuts = np.linspace(-1.5, 10.5, pieces + 1)
-        curves = [self._arc(cuts[i], cuts[i + 1] + dice.gauss(0, 0.15)) for i in range(pieces)]
+        curves = [
+            self._arc(cuts[i], cuts[i + 1] + dice.gauss(0, 0.15 if pieces < 6 else 0.3))
+            for i in range(pieces)
+        ]
         curves = [curve[::-1] if i and dice.chance(0.3) else curve for i, curve in enumerate(curves)]
         for _ in range(dice.weighted({0: 88, 1: 7, 2: 2, 4: 3})):
             patch = dice.choice((start, dice.uniform(0, 12)))
@@ -49,30 +54,31 @@ class Face:
     def ticks(self) -> dict[float, list[Trace]]:
         """Each tick by its hour, in drawing order."""
         dice, mark = self._dice, Mark("tick")
-        quarters: list[float] = dice.choice(([12, 6, 3, 9], [12, 3, 6, 9], [12, 6, 9, 3]))
+        quarters: list[float] = [*dice.choice(([12, 6, 3, 9], [12, 3, 6, 9], [12, 6, 9, 3]))]
         hours: list[float] = dice.choice(
             (quarters, [*quarters, 1, 2, 4, 5, 7, 8, 10, 11], [12, *range(1, 12)], [*range(1, 13)])
         )
         if dice.chance(0.08):
             hours = list(np.arange(0, dice.uniform(2, 12), dice.choice((0.25, 0.334, 0.5))))
-        reach, outer = dice.about(0.11, 0.4), dice.choice((0.98, 1.0, 1.0, 1.04, 1.09))
+        reach = dice.about(0.12, 0.5)
+        outer = dice.choice((0.98, 1.0, 1.0, 1.04, 1 + reach / 2, 1 + reach))
         dots, passes, inward = (
             dice.weighted({0.0: 8, 0.6: 1, 1.0: 1}),
             dice.choice((1, 1, 1, 2, 4)),
             dice.random(),
         )
-        spokes = dice.chance(0.03)
+        spokes, slack, bend = dice.chance(0.02), dice.uniform(0.08, 0.3), dice.uniform(0.02, 0.1)
         ticks = {}
         for hour in hours:
-            rim = self.at(hour + dice.gauss(0, 0.12)) * (outer + dice.gauss(0, 0.02))
+            rim = self.at(hour + dice.gauss(0, 0.18)) * (outer + dice.gauss(0, 0.02))
             if dice.chance(dots):
                 curve = rim * 0.92 + dice.about(0.012, 0.4) * loops(dice, dice.uniform(0.5, 3), 0.5, 0.3)
             else:
                 inner = rim * (0.05 if spokes else 1 - reach * dice.about(1, 0.25)) + dice.offset(
-                    0.15 * reach
+                    slack * reach
                 )
                 ends = [rim, inner] if dice.chance(inward) else [inner, rim]
-                curve = polyline(dice, [ends[i % 2] + dice.offset(0.005) for i in range(passes + 1)], 0.04)
+                curve = polyline(dice, [ends[i % 2] + dice.offset(0.005) for i in range(passes + 1)], bend)
             again = [curve + dice.offset(0.008)] if dice.chance(0.04) else []
             ticks[hour] = mark.drawn_as([curve, *again])
         return ticks
@@ -100,9 +106,9 @@ class Face:
             time = f"{dice.randint(1, 12)}:{dice.choice((10, 10, 20, 45))}"
             signs = time if dice.chance(0.5) else "".join(dice.choices(LETTERS, k=dice.randint(2, 5)))
             place = dice.choice(
-                (0.35j, -0.35j, 1.35j, -1.35j, 2 * toward(dice.uniform(0, 12)))
+                (0.35j, -0.35j, 1.35j, 1.5, 1.35j, -1.35j, 2 * toward(dice.uniform(0, 12)))
             ) + dice.offset(0.08)
-            size = dice.about(0.15, 0.2)
+            size = dice.about(0.14, 0.2)
             curves = [place + size * curve for curve in handwriting.text(signs)]
         else:
             curves = [self.at(dice.uniform(0, 12)) * 1.4 + 0.2 * zigzag(dice, dice.randint(3, 9), 0.5)]
@@ -114,8 +120,8 @@ class Face:
         curves = []
         for hour in (12, 6):
             left, right, out = self.at(hour - spread), self.at(hour + spread), toward(hour)
-            if dice.chance(0.5):
-                curves.append(polyline(dice, [left, left + 0.2 * out, right + 0.2 * out, right]))
+            lug = [left, left + 0.2 * out, right + 0.2 * out, right]
+            curves += [polyline(dice, part) for part in dice.choice(([], [lug], list(pairwise(lug))))]
             curves += [polyline(dice, [end, end + reach * out][:: dice.sign()]) for end in (left, right)]
         return curves
 

@@ -1,5 +1,7 @@
 """Hands, their arrowheads and the dot where they meet."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from tenpast.training.simulation.curves import Curve, loops, polyline, spline, squeezed, toward, zigzag
@@ -8,7 +10,7 @@ from tenpast.training.simulation.marks import Mark, Trace
 
 
 def centre(dice: Dice, hub: complex) -> list[Trace]:
-    size = dice.about(0.03, 0.55)
+    size = dice.about(0.03, 0.6)
     curves = []
     for _ in range(dice.weighted({1: 82, 2: 14, 3: 4})):
         style = dice.weighted({"ring": 4, "coil": 5, "hatched": 1, "tap": 1})
@@ -30,10 +32,11 @@ class HandStyle:
         self._dice, self._hub = dice, hub
         self._shaft = dice.weighted({"line": 62, "retraced": 16, "again": 10, "double": 6, "outline": 6})
         self._head = dice.weighted({"none": 33, "vee": 30, "barbs": 11, "triangle": 15, "filled": 11})
-        self._head_size = dice.about(0.115, 0.3)
+        self._head_size = dice.about(0.115, 0.35)
         self._joined = dice.weighted({0.03: 7, 0.85: 2})
-        self._inward = dice.weighted({0.03: 8, 0.5: 2})
-        self._clearance = dice.weighted({0.0: 6, 0.04: 3, 0.15: 0.7, -0.1: 0.4})
+        self._inward = dice.weighted({0.05: 7, 0.6: 3})
+        self._clearance = dice.weighted({0.0: 5, 0.04: 3, 0.09: 1.5, 0.2: 0.6, -0.1: 0.5})
+        self._fussiness = dice.weighted({0.04: 6, 0.3: 2, 0.6: 1})
 
     def hand(self, mark: Mark, tip: complex) -> list[Trace]:
         dice = self._dice
@@ -43,8 +46,15 @@ class HandStyle:
         elif dice.chance(self._inward):
             shaft[0] = shaft[0][::-1]
         curves = shaft + head if dice.chance(0.95) else head + shaft
-        if dice.chance(0.08):
-            curves.append(shaft[0] + dice.offset(0.01))
+        while dice.chance(self._fussiness):
+            curves.append(self._touch_up(dice.choice(shaft + 2 * head)))
+        if dice.chance(0.03 + self._fussiness / 3):
+            false_start = (
+                dice.choice(shaft[0][[0, 0, -1]])
+                + dice.offsets(0.004, 3)
+                + np.arange(3) * dice.about(0.006, 1)
+            )
+            curves.insert(dice.choice((0, 0, len(curves))), false_start)
         return mark.drawn_as(self._placed(curves, tip))
 
     def both(self, marks: tuple[Mark, Mark], tips: tuple[complex, complex]) -> list[Trace]:
@@ -70,6 +80,14 @@ class HandStyle:
             places = np.linspace(0.3, 0.9, dice.randint(2, 8)) * reach
             curves = [polyline(dice, [x - slope + dice.offset(0.015), x + slope], 0.08) for x in places]
         return Mark("crossout").drawn_as(self._placed(curves, tip))
+
+    def _touch_up(self, curve: Curve) -> Curve:
+        """Some of a line, gone over again."""
+        dice = self._dice
+        start = dice.choice((0, dice.randrange(len(curve) - 2)))
+        part = curve[start : dice.choice((len(curve), dice.randint(start + 2, len(curve))))]
+        passes = [part[:: (-1) ** i] + dice.offset(0.01) for i in range(dice.choice((1, 1, 2, 3)))]
+        return np.concatenate(passes)[:: dice.sign()]
 
     def _placed(self, curves: list[Curve], tip: complex) -> list[Curve]:
         heading = (tip - self._hub) / abs(tip - self._hub)
@@ -102,8 +120,10 @@ class HandStyle:
         if self._head == "none" or dice.chance(0.05):
             return []
         size = min(self._head_size * dice.about(1, 0.2), reach * 0.6)
-        tip = reach + size * (dice.offset(0.14) + dice.choice((0, 0, 0.2, 0.7 * (self._head == "triangle"))))
-        aim, flare = dice.gauss(0, 0.2), dice.sign() * dice.uniform(0.35, 0.95)
+        tip = reach + size * (
+            dice.offset(0.14) + dice.choice((0, 0, 0.2, 0.4, 0.7 * (self._head == "triangle")))
+        )
+        aim, flare = dice.gauss(0, 0.2), dice.sign() * dice.uniform(0.35, 1.1)
         left, right = (tip - size * dice.about(1, 0.25) * np.exp(1j * (aim + s * flare)) for s in (1, -1))
         if self._head == "barbs":
             return [polyline(dice, [tip, barb][:: dice.choice((1, 1, -1))], 0.06) for barb in (left, right)]
@@ -115,6 +135,8 @@ class HandStyle:
         curves = [polyline(dice, corners, 0.06)]
         if dice.chance(0.3):
             curves = [polyline(dice, corners[:3], 0.06), polyline(dice, corners[2:], 0.06)][:: dice.sign()]
+        elif dice.chance(0.2):
+            curves = [polyline(dice, side, 0.06) for side in pairwise(corners)]
         if self._head == "filled":
             fill = [
                 corner + dice.offset(0.18 * size) for corner in dice.choices(corners, k=dice.randint(4, 12))

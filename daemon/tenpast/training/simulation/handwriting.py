@@ -13,15 +13,18 @@ ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", 
 class Handwriting:
     def __init__(self, dice: Dice, corpus: Corpus, sloppiness: float = 1.0) -> None:
         self._dice = dice
-        self.writer, self._digits = dice.choice(corpus.writers) if corpus.writers else (None, {})
-        self._own_share = dice.weighted({0.0: 5, 0.3: 2, 1.0: 2})
+        self.writer: str | None
+        self.writer, self._digits = (
+            dice.choices(corpus.writers, corpus.shares)[0] if corpus.writers else (None, {})
+        )
+        self._own_share = dice.weighted({0.0: 6, 0.3: 2, 1.0: 2})
         self._forms = {sign: dice.choice(forms) for sign, forms in letterforms.FORMS.items()}
         self._slant = dice.gauss(0.02, 0.13)
         self._width = dice.about(0.92, 0.18)
         self._spacing = dice.uniform(0.02, 0.38)
         self._looseness = dice.about(0.028, 0.45) * sloppiness
-        self._hooks = dice.weighted({0.0: 4, 0.15: 4, 0.6: 2})
-        self._retracing = dice.weighted({0.008: 17, 0.15: 2, 0.4: 0.5}) * min(sloppiness, 1)
+        self._hooks = dice.weighted({0.0: 4, 0.15: 4, 0.6: 2}) * min(sloppiness, 1)
+        self._retracing = dice.weighted({0.008: 17, 0.15: 2, 0.5: 0.6}) * min(sloppiness, 1)
         self._skipping = dice.weighted({0.008: 9, 0.12: 1}) * min(sloppiness, 1)
 
     def numeral(self, value: int, roman: bool = False) -> list[Curve]:
@@ -61,6 +64,9 @@ class Handwriting:
         else:
             form = self._forms[sign] if dice.chance(0.85) else dice.choice(letterforms.FORMS[sign])
             curves = letterforms.drawn(dice, form)
+        if sign in "08" and len(curves) == 1 and dice.chance(0.08):
+            # A closed figure can be begun anywhere.
+            curves = [np.roll(curves[0], dice.randrange(len(curves[0])))[:: dice.sign()]]
         width = self._width * dice.about(1, 0.12)
         curves = [self._finished(squeezed(curve, width)) for curve in warped(dice, curves, self._looseness)]
         if len(curves) > 1:
@@ -91,7 +97,8 @@ class Handwriting:
                 cut = dice.randint(2, len(curve) - 3)
                 mended += [curve[:cut], curve[cut:] + dice.offset(0.03)]
             elif dice.chance(self._retracing / 2):
-                mended.append(np.concatenate([curve, self._again(curve)[::-1], self._again(curve)]))
+                passes = [self._again(curve)[:: (-1) ** i] for i in range(1, dice.choice((2, 3, 3, 5)))]
+                mended.append(np.concatenate([curve, *passes]))
             else:
                 mended.append(curve)
         if dice.chance(self._retracing):

@@ -95,7 +95,7 @@ class Ring:
         self._dice, self._face, self._handwriting, self._errors = dice, face, handwriting, errors
         self._height = min(dice.about(0.185, 0.27), 0.33)
         if errors & {"crowded", "past_twelve"}:
-            self._height *= dice.uniform(0.6, 1)
+            self._height *= dice.choice((1, dice.uniform(0.6, 1)))
         margin = self._height / 2 + dice.about(0.09, 0.45)
         self._radius = 1 + margin if "outside" in errors else max(1 - margin, 0.55)
         self._scatter = dice.about(0.035, 0.4)
@@ -108,10 +108,10 @@ class Ring:
         self.places[entry.value] = place
         if not dice.chance(0.14 if "corrections" in self._errors else 0):
             traces = self._numeral(entry.value, entry.hour, place)
-            if len(traces) > 1 and dice.chance(0.35 if "late_strokes" in self._errors else 0.01):
+            if len(traces) > 1 and dice.chance(0.35 if "late_strokes" in self._errors else 0.015):
                 return traces[:-1], traces[-1:]
-            if dice.chance(0.008):
-                return traces, [Trace(curve + dice.offset(0.008), marks) for curve, marks in traces]
+            if dice.chance(0.01):
+                return traces, [Trace(curve + dice.offset(0.012), marks) for curve, marks in traces]
             return traces, []
         nearby = [value for value in (entry.value - 1, entry.value + 1) if 0 < value < 13]
         others = [value for value in range(1, 13) if value != entry.value]

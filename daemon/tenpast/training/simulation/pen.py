@@ -17,7 +17,7 @@ class Pen:
         self._hesitancy = self._slowness * dice.about(1, 0.35)
         self._rate = 75.0 if "plain" in errors else dice.choice((37.5, 60.0, 75.0, 75.0, 133.0, 200.0))
         self._mouse = "mouse" in errors
-        self._pixel = dice.uniform(0.005, 0.02)
+        self._pixel, self._staircase = dice.uniform(0.005, 0.02), dice.chance(0.15)
         # Some people pause no longer between numerals than within them.
         self._even_pauses = dice.chance(0.2)
         self._shake = dice.about(0.009, 0.45) if "tremor" in errors else 0.0005
@@ -56,14 +56,17 @@ class Pen:
         return self._hesitancy * self._dice.about(usual, 0.55)
 
     def _as_mouse(self, points: Curve) -> Curve:
-        """A mouse wanders, reports seldom, and snaps to pixels."""
+        """A mouse wanders, reports seldom, and snaps to pixels. Some move along one axis at a time."""
         dice = self._dice
         reach = length(points)
         wander = stretched(spline(dice.offsets(dice.about(0.008, 0.4), 3 + int(7 * reach))), len(points))
         points = stretched(points + wander, 3 + int(reach**0.7 * dice.about(36, 0.5)))
-        return np.round(points / self._pixel) * self._pixel
+        points = np.round(points / self._pixel) * self._pixel
+        if self._staircase:
+            points = np.repeat(points, 2)[1:].real + 1j * np.repeat(points, 2)[:-1].imag
+        return points
 
     def _own_tremor(self) -> Curve:
         seconds = np.arange(10 * TREMOR_HZ) / TREMOR_HZ
         swell = stretched(self._dice.offsets(0.7, 20), len(seconds))
-        return swell * np.sqrt(2) * np.sin(2 * np.pi * self._dice.uniform(4, 7) * seconds)
+        return np.asarray(swell * np.sqrt(2) * np.sin(2 * np.pi * self._dice.uniform(4, 7) * seconds))

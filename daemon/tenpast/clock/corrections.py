@@ -1,0 +1,78 @@
+"""Holding a person's corrections fixed while the rest is read around them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tenpast.clock.records import KIND_COUNT, KINDS, MAX_MEMBERS, VALUES
+from tenpast.clock.sheet import Ink
+from tenpast.clock.slices import slices_of
+from tenpast.geometry.jit import Array, Records
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.symbols import Symbol
+
+
+def checked(held: Sequence[Symbol], excluded: Collection[int], count: int) -> tuple[Symbol, ...]:
+    claims: dict[int, list[str]] = {stroke: ["excluded"] for stroke in excluded}
+    for symbol in held:
+        if symbol.kind not in KINDS:
+            raise InkError(f"{symbol.kind!r} is not a kind of clock symbol ({', '.join(KINDS)})")
+        if not symbol.strokes:
+            raise InkError(f"a corrected {symbol.kind} needs at least one stroke")
+        if symbol.kind == "numeral" and symbol.value not in range(VALUES):
+            raise InkError(f"a corrected numeral needs a value from 0 to {VALUES - 1}")
+        for stroke in set(symbol.strokes):
+            claims.setdefault(stroke, []).append(symbol.kind)
+    for stroke, kinds in claims.items():
+        if stroke not in range(count):
+            raise InkError(f"there is no stroke {stroke}; the drawing has {count}")
+        if len(kinds) > 1 and kinds != ["hand", "hand"]:
+            raise InkError(f"stroke {stroke} is in more than one correction")
+    return tuple(
+        replace(
+            symbol,
+            strokes=tuple(sorted(set(symbol.strokes))),
+            corrected=True,
+            confidence=1.0,
+            doubtful=False,
+            alternatives=(),
+        )
+        for symbol in held
+    )
+
+
+class Held:
+    """The corrections that fall on one clock. `indices` gives each of its strokes' place in the drawing."""
+
+    def __init__(self, symbols: Sequence[Symbol] = (), indices: Sequence[int] = ()) -> None:
+        places = {index: place for place, index in enumerate(indices)} if symbols else {}
+        found = [(symbol, [places[i] for i in symbol.strokes if i in places]) for symbol in symbols]
+        self.symbols = [(symbol, own) for symbol, own in found if own]
+        self.strokes = {stroke for _, own in self.symbols for stroke in own}
+        self._numerals = [(s, own) for s, own in self.symbols if s.kind == "numeral" and not s.replaced]
+
+    def fix_kinds(self, beliefs: Array) -> Array:
+        for symbol, own in self.symbols:
+            beliefs[own] = np.eye(KIND_COUNT)[KINDS.index(symbol.kind)]
+        return beliefs
+
+    def fix_slices(self, ink: Ink, shortlist: Array, chances: Array) -> tuple[Ink, Array, Array]:
+        """Drop the slices that touch corrected ink, and put the corrected numerals first, beyond doubt."""
+        if not self.symbols:
+            return ink, shortlist, chances
+        rivals = ink.slices[shortlist]
+        members = np.arange(MAX_MEMBERS) < rivals["count"][:, None]
+        free = ~(np.isin(rivals["members"], list(self.strokes)) & members).any(axis=1)
+        certain: Records = slices_of(ink.traces, [tuple(own) for _, own in self._numerals])
+        certain["values"] = np.eye(VALUES)[[symbol.value or 0 for symbol, _ in self._numerals]]
+        return (
+            ink._replace(slices=np.concatenate([ink.slices, certain], dtype=ink.slices.dtype)),
+            np.concatenate([len(ink.slices) + np.arange(len(certain)), shortlist[free]]),
+            np.concatenate([np.ones(len(certain)), chances[free]]),
+        )
+
+    @property
+    def standing(self) -> int:
+        """How many places at the head of the shortlist are corrected numerals."""
+        return len(self._numerals)

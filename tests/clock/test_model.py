@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from tenpast import ClockModel, TenpastError
+from tenpast.clock.model import SHIPPED
+
+
+def test_the_shipped_model_is_small_and_survives_a_round_trip(tmp_path):
+    assert SHIPPED.stat().st_size < 5_000_000
+    ClockModel.load().save(tmp_path / "copy")
+    assert ClockModel.load(tmp_path / "copy").id == ClockModel.load().id
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"format": 2}, "format 2"),
+        ({"mode": "gesture"}, "not for clocks"),
+        ({"glyphs.weights": np.zeros(5)}, "damaged"),
+        ({"merit.widths": np.array([3, 2])}, "damaged"),
+        ({"context.regimes": np.array([1, np.nan, 1])}, "damaged"),
+        ({"context.steps": np.array([{}])}, "not a Tenpast model"),
+        ({"padding": np.zeros(10_000_000)}, "more than 64 MiB"),
+    ],
+)
+def test_a_wrong_model_is_refused(tmp_path, change, complaint):
+    with np.load(SHIPPED) as arrays:
+        np.savez(tmp_path / "model.npz", **{**arrays, **change})
+    with pytest.raises(TenpastError, match=complaint):
+        ClockModel.load(tmp_path / "model.npz")
+
+
+@pytest.mark.parametrize("size", [0, 100, 500_000])
+def test_a_truncated_model_is_refused(tmp_path, size):
+    (tmp_path / "model.npz").write_bytes(SHIPPED.read_bytes()[:size])
+    with pytest.raises(TenpastError, match="not a Tenpast model"):
+        ClockModel.load(tmp_path / "model.npz")

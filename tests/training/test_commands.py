@@ -1,0 +1,88 @@
+"""`train` and `eval`, as a clinic would run them."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tenpast import ClockModel, Stroke
+from tenpast.training.simulator import simulate
+from tenpast_protocols.files import ink_json
+
+
+def tenpast(*arguments):
+    command = [Path(sys.executable).with_name("tenpast"), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=400)
+
+
+def write(path, drawings):
+    path.write_text("".join(json.dumps(ink_json.to_json(drawing)) + "\n" for drawing in drawings))
+    return path
+
+
+def tables(*arguments):
+    result = tenpast("eval", "--json", *arguments)
+    assert result.returncode == 0, result.stderr
+    found = map(json.loads, result.stdout.splitlines())
+    return {table["title"].split(":")[0].split(",")[0]: table for table in found}
+
+
+def with_mirrored_threes(drawing):
+    """A local habit that the shipped model has never seen."""
+    threes = {i for symbol in drawing.symbols if symbol.value == 3 for i in symbol.strokes}
+    strokes = [
+        Stroke(2 * s.x.mean() - s.x, s.y, s.t) if i in threes else s for i, s in enumerate(drawing.strokes)
+    ]
+    return replace(drawing, strokes=tuple(strokes))
+
+
+def test_adapting_learns_a_local_habit(tmp_path):
+    drawings = [with_mirrored_threes(simulate(seed, errors={"plain"})) for seed in range(50)]
+    training, test = write(tmp_path / "a.jsonl", drawings[:30]), write(tmp_path / "b.jsonl", drawings[30:])
+    result = tenpast("train", training, "--out", tmp_path / "clinic.npz", "--scale", 0.02)
+    assert result.returncode == 0, result.stderr
+
+    def threes_read_by_appearance(model):
+        lines = tenpast("label", test, "--json", *model).stdout.splitlines()
+        return sum(symbol.get("appearance") == 3 for line in lines for symbol in json.loads(line)["symbols"])
+
+    assert threes_read_by_appearance([]) < 12
+    assert threes_read_by_appearance(["--model", tmp_path / "clinic.npz"]) > 16
+
+
+def test_a_model_can_be_fitted_with_no_data(tmp_path):
+    result = tenpast("train", "--from-scratch", "--scale", 0.015, "--out", tmp_path / "new.npz")
+    assert ClockModel.load(tmp_path / "new.npz").id in result.stdout
+    test = write(tmp_path / "test.jsonl", [simulate(seed, errors={"plain"}) for seed in range(8)])
+    rows = tables(test, "--model", tmp_path / "new.npz")["Accuracy"]["rows"]
+    assert {row[0]: row[2]["percent"] for row in rows}["Numerals"] > 70
+
+
+def test_eval_gives_every_table(tmp_path):
+    found = tables(write(tmp_path / "clocks.jsonl", [simulate(seed, errors={"plain"}) for seed in range(10)]))
+    numerals = next(row[2] for row in found["Accuracy"]["rows"] if row[0] == "Numerals")
+    assert numerals["of"] == 120
+    assert numerals["low"] < numerals["percent"] <= numerals["high"]
+    assert sum(cell or 0 for row in found["Numerals"]["rows"] for cell in row[1:]) == 120
+    assert [row[0] for row in found["Symbols of every kind"]["rows"]] == ["Flat", "Branched"]
+    assert len(found["Segmentation of the true digit strokes"]["rows"]) == 4
+    marks = [row[0] for row in found["The published CRF on true slices"]["rows"]]
+    assert marks == 4 * ["Healthy"] + 4 * ["Impaired*"] + 4 * ["Both*"]
+
+
+@pytest.mark.parametrize("command", [["eval"], ["train", "--out", "never.npz"]])
+def test_unlabelled_ink_is_named(tmp_path, command, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = tenpast(*command, write(tmp_path / "bare.jsonl", [replace(simulate(3), symbols=None)]))
+    assert result.returncode == 1
+    assert "simulated-3 has no labelled clock symbols" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_train_does_not_overwrite_unasked(tmp_path):
+    (tmp_path / "model.npz").write_text("precious")
+    assert "--force" in tenpast("train", "--from-scratch", "--out", tmp_path / "model.npz").stderr
+    assert (tmp_path / "model.npz").read_text() == "precious"
