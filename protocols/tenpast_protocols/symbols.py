@@ -40,6 +40,10 @@ class Symbol:
     alternatives: tuple[Alternative, ...] | None = None
     attempt: int | None = None
     """Counts from 1, on a page with several clocks."""
+    corrected: bool | None = None
+    """Whether a person, and not the model, said so."""
+    excluded: bool | None = None
+    """Whether a person said that the ink is no part of the clock."""
 
     def to_json(self) -> Json:
         fields = _stated_fields(self)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tenpast.cli import convert, demo, doctor, follow, keys, pens, serve
+from tenpast.cli import convert, demo, doctor, evaluate, follow, keys, pens, serve, train
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
 
@@ -39,6 +39,7 @@ for command in (
     follow.status,
     convert.label,
     convert.export,
+    train.train,
     pens.scan,
     pens.register,
     doctor.doctor,
@@ -47,6 +48,7 @@ for command in (
     keys.keys,
 ):
     app.command()(command)
+app.command("eval")(evaluate.evaluate)
 
 
 def main() -> None:
