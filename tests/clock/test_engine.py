@@ -221,7 +221,7 @@ def test_a_correction_is_held_and_the_rest_is_read_around_it():
     )
     assert_is_a_whole_reading(reading, before.strokes)
     assert {(1, 1), (2, 7), (3, 3)} < set(written(reading))
-    assert [symbol.strokes for symbol in of_kind(reading, "numeral")][0] == (2,)
+    assert of_kind(reading, "numeral")[0].strokes == (2,)
     assert [(hand.hand, hand.points_at) for hand in of_kind(reading, "hand")] == [("hour", 7), ("minute", 11)]
     assert sum(bool(symbol.corrected) for symbol in engine.add(stroke([0, 1j])).symbols) == 3
     assert not any(symbol.corrected for symbol in engine.hold([]).symbols)

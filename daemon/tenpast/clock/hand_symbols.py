@@ -11,7 +11,7 @@ from tenpast.clock.interpretation import Interpretation
 from tenpast.clock.records import HAND
 from tenpast.geometry.jit import Array
 
-_AIM = math.radians(22)  # how far a hand may miss the numeral that it points at
+_AIM = math.radians(16)  # a hand that misses a numeral by less than this points at it
 _NAMES = ("hour", "minute", "second")
 
 
@@ -61,12 +61,10 @@ def _target(hub: complex, tip: complex, numerals: list[Draft]) -> int | None:
     """The numeral that a hand points at, or the hour there if that numeral was never written."""
     misses = [(abs(cmath.phase((n.place - hub) * tip.conjugate())), n.details["value"]) for n in numerals]
     miss, value = min(misses, default=(math.pi, None))
-    if miss < _AIM:
-        return value
     hour = round(cmath.phase(1j * tip) * 6 / math.pi) % 12 or 12
-    if all(written != hour for _, written in misses):
+    if miss > _AIM and all(written != hour for _, written in misses):
         return hour
-    return value if miss < 1.5 * _AIM else None
+    return value if miss < 2 * _AIM else None
 
 
 def _name(hands: list[Draft], lengths: Array) -> None:

@@ -15,10 +15,12 @@ from tenpast.clock.records import (
     HAND,
     KIND_COUNT,
     LOOK_FEATURES,
+    NUMERAL,
     OVERWRITES,
     POINTS,
     SAME_NUMERAL,
     SAME_OTHER,
+    TICK,
 )
 from tenpast.geometry.boxes import longer_side
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
@@ -27,7 +29,7 @@ from tenpast.geometry.polyline import point_at
 
 _TIES = 5  # ways in which a neighbour's kind bears on a stroke
 _NEIGHBOUR_FEATURES = 2 * (_TIES * KIND_COUNT + 1)
-FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 59
+FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 62
 
 
 @kernel
@@ -51,6 +53,13 @@ def kind_features(traces: Records, links: Records, slices: Records, beliefs: Arr
     for i in range(len(traces)):
         for kind in range(KIND_COUNT):
             after[kind] += beliefs[i, kind]
+    digits = lines = 0.0
+    for i in range(len(traces)):
+        # With no unmistakable digit about, straight strokes are ticks rather than 1s.
+        alone = slices[traces[i].slice]
+        digits += beliefs[i, NUMERAL] * (1 - alone.values[1]) * (alone.legibility > 1)
+        lines += (beliefs[i, NUMERAL] + beliefs[i, TICK]) * (traces[i].length < 1.2 * norm(traces[i].span))
+    census = (_tally(digits), _tally(lines / 2), lines / (lines + 2 * digits + 1))
     tips = np.empty(len(traces), np.complex128)
     for i in range(len(traces)):
         row = rows[i]
@@ -64,7 +73,7 @@ def kind_features(traces: Records, links: Records, slices: Records, beliefs: Arr
         at = describe_shape(traces[i], row, at)
         at, tips[i] = _describe_place(traces[i], dial, row, at)
         page = log_ratio(longer_side(traces[-1].page_span), 2 * dial.radius)
-        at = put(row, at, (support[i, 0], support[i, 1], page, dial.faced))
+        at = put(row, put(row, at, census), (support[i, 0], support[i, 1], page, dial.faced))
         assert at == FEATURES - 3
     for i in range(len(traces)):
         if beliefs[i, HAND] > 0.2 and traces[i].size > 0.2 * dial.radius:

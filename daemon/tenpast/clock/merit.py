@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from tenpast.clock.dial import on_dial
-from tenpast.clock.records import LOOK_FEATURES, NUMERAL
-from tenpast.geometry.jit import Array, Records, kernel
+from tenpast.clock.records import LOOK_FEATURES, NUMERAL, VALUES
+from tenpast.clock.slices import share_ink
+from tenpast.geometry.jit import Array, Records, inner, kernel
 from tenpast.geometry.numbers import log_ratio, logit, norm, put, squash
 
-FEATURES = LOOK_FEATURES + 24
+FEATURES = LOOK_FEATURES + 27
 _LEAST_BELIEF = 0.002  # below it, a stroke is plainly no numeral
 
 
@@ -25,7 +26,7 @@ def merit_features(traces: Records, slices: Records, beliefs: Array, dials: Reco
             extended[group.parent, 0] = max(extended[group.parent, 0], legible)
             extended[group.parent, 1] = max(extended[group.parent, 1], legible * math.exp(group.cohesion / 4))
     indices, rows = np.empty(len(slices), np.int64), np.zeros((len(slices), FEATURES), np.float32)
-    count = 0
+    count, twins = 0, _twins(slices, beliefs)
     for index in range(len(slices)):
         group = slices[index]
         least, most, mean, smallest = 1.0, 0.0, 0.0, 1e30
@@ -56,5 +57,26 @@ def merit_features(traces: Records, slices: Records, beliefs: Array, dials: Reco
         at = put(
             row, at, (squash(5 * outward), dial.faced, 1.0 * (skipped > 0), 1.0 * (last == len(traces) - 1))
         )
+        at = put(
+            row,
+            at,
+            (twins[index], twins[group.parent] if group.parent >= 0 else 0.0, twins[traces[last].slice]),
+        )
         row[at + min(group.count, 6) - 1] = 1
     return indices[:count], rows[:count]
+
+
+@inner
+def _twins(slices: Records, beliefs: Array) -> Array:
+    """How surely each slice's value is also written elsewhere. A second 12 may be the only 1 and 2."""
+    twins = np.zeros(len(slices))
+    for other in range(len(slices)):
+        twin = slices[other]
+        weight = beliefs[twin.members[0], NUMERAL] * math.exp(twin.cohesion / 2)
+        for index in range(len(slices) if weight > 0.3 and twin.legibility > -3 else 0):
+            alike = 0.0
+            for value in range(VALUES):
+                alike += slices[index].values[value] * twin.values[value]
+            if weight * alike > twins[index] and not share_ink(slices, index, other):
+                twins[index] = weight * alike
+    return twins

@@ -24,14 +24,14 @@ _CONTEXT_REACH = 12.0  # a rival that trails by more than this in merit isn't wo
 class Balance(NamedTuple):
     """How the evidence is weighed."""
 
-    merit: float = 0.7
-    kind: float = 0.6
+    merit: float = 0.6
+    kind: float = 0.5
     context: float = 1.0
-    per_slice: float = 2.0
+    per_slice: float = 3.0
     per_standing: float = 2.0
-    clear: float = 0.97
+    clear: float = 0.985
     """Appearance this sure is never overruled."""
-    appearance: float = 1.0
+    appearance: float = 1.3
 
 
 _READINGS = 4

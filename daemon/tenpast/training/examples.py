@@ -24,6 +24,7 @@ from tenpast_protocols.ink import Stroke
 
 Networks = Mapping[str, Network]
 _MISREAD = 0.04
+_PLAIN_KEPT = 0.3
 
 
 class Examples(NamedTuple):
@@ -119,8 +120,13 @@ def moments_of(
 
 
 def kind_examples(moment: Moment, networks: Networks, rounds: int) -> Examples:
-    ink = _misread(moment, random.Random(moment.ink.traces["length"].sum()))
-    return Examples(kind_features(*ink, *believe(ink, networks, rounds)), moment.truth.kinds)
+    chance = random.Random(moment.ink.traces["length"].sum() + rounds)
+    ink, kinds = _misread(moment, chance), moment.truth.kinds
+    beliefs, dials = believe(ink, networks, rounds)
+    # Most strokes are plainly numerals, and would crowd out the ones with something to teach.
+    plain = (kinds == NUMERAL) & (beliefs[:, NUMERAL] > 0.9)
+    kept = ~plain | np.array([chance.random() < _PLAIN_KEPT for _ in kinds])
+    return Examples(kind_features(*ink, beliefs, dials)[kept], kinds[kept])
 
 
 def _misread(moment: Moment, chance: random.Random) -> Ink:
@@ -128,7 +134,7 @@ def _misread(moment: Moment, chance: random.Random) -> Ink:
     traces, links, slices = moment.ink
     links, slices, symbols = links.copy(), slices.copy(), moment.truth.symbols
     for symbol in symbols:
-        if chance.random() < _MISREAD * (1 if symbol.kind == "numeral" else 3):
+        if chance.random() < _MISREAD * (1 if symbol.kind == "numeral" else 5):
             own = list(symbol.strokes)
             donors = traces["slice"][chance.choices(chance.choice(symbols).strokes, k=len(own))]
             for name in ("look", "legibility"):

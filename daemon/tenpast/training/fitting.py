@@ -26,7 +26,7 @@ RECIPES = {
     "glyphs": Recipe((256, 128), epochs=12, decay=0.04, components=176),
     "relations": Recipe((128, 64), epochs=6, decay=0.03, dropout=0.01),
     **{
-        f"kinds{round_}": Recipe((96, 48), epochs=7, decay=0.05, dropout=0.03)
+        f"kinds{round_}": Recipe((96, 48), epochs=12, decay=0.05, dropout=0.03)
         for round_ in range(KIND_ROUNDS)
     },
     "merit": Recipe((64, 32), epochs=6, decay=0.03, dropout=0.01),

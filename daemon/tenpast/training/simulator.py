@@ -29,7 +29,7 @@ RATES = {
     "rotated": (5, 8),
     "past_twelve": (1, 6),
     "distorted": (1, 7),
-    "no_numerals": (2, 7),
+    "no_numerals": (4, 7),
     "refusal": (0, 5),
     "decorated": (11, 21),
     "second_attempt": (21, 22),
@@ -105,7 +105,7 @@ def simulate_numerals(seed: int, corpus: Corpus, count: int) -> Iterator[tuple[l
 
 
 def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace]:
-    face = Face(dice, 0.5 if "plain" in errors else 2.2 if errors & {"distorted", "mouse"} else 1.0)
+    face = Face(dice, 0.5 if "plain" in errors else 1.9 if errors & {"distorted", "mouse"} else 1.0)
     outline = [] if "no_face" in errors and "no_numerals" not in errors else face.outline()
     ring = numerals.Ring(dice, face, handwriting, errors)
     ticks = face.ticks() if "ticks" in errors or ("no_numerals" in errors and dice.chance(0.6)) else {}
@@ -114,7 +114,7 @@ def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace
     count = 0 if "no_hands" in errors else dice.choice((1, 3, 3, 3, 4)) if "hand_count" in errors else 2
     pointers = hands.set_hands(dice, hub, ring.places, count, "mended_hand" in errors)
     parts = [written, late, pointers] if dice.chance(0.5) else [written, pointers, late]
-    if dice.chance(0.12):
+    if dice.chance(0.18):
         parts = [pointers, written, late]
     if dice.chance(0.75):
         before_hands = next(i for i, part in enumerate(parts) if part is pointers)

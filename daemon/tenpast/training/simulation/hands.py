@@ -4,13 +4,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from tenpast.training.simulation.curves import Curve, loops, polyline, spline, squeezed, toward, zigzag
+from tenpast.training.simulation.curves import (
+    Curve,
+    loops,
+    polyline,
+    spline,
+    squeezed,
+    toward,
+    warped,
+    zigzag,
+)
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.simulation.marks import Mark, Trace
 
 
 def centre(dice: Dice, hub: complex) -> list[Trace]:
-    size = dice.about(0.03, 0.6)
+    size = min(dice.about(0.028, 0.55), 0.1)
     curves = []
     for _ in range(dice.weighted({1: 82, 2: 14, 3: 4})):
         style = dice.weighted({"ring": 4, "coil": 5, "hatched": 1, "tap": 1})
@@ -36,11 +45,15 @@ class HandStyle:
         self._joined = dice.weighted({0.03: 7, 0.85: 2})
         self._inward = dice.weighted({0.05: 7, 0.6: 3})
         self._clearance = dice.weighted({0.0: 5, 0.04: 3, 0.09: 1.5, 0.2: 0.6, -0.1: 0.5})
+        self._roughness = dice.about(0.04, 0.5)
         self._fussiness = dice.weighted({0.04: 6, 0.3: 2, 0.6: 1})
 
     def hand(self, mark: Mark, tip: complex) -> list[Trace]:
         dice = self._dice
-        shaft, head = self._shafts(abs(tip - self._hub)), self._heads(abs(tip - self._hub))
+        reach = abs(tip - self._hub)
+        shaft, size = self._shafts(reach), 1.5 * self._head_size
+        head = [(curve - reach) / size for curve in self._heads(reach)]
+        head = [reach + size * curve for curve in warped(dice, head, self._roughness)]
         if head and dice.chance(self._joined):
             shaft[-1] = np.concatenate([shaft[-1], head.pop(0)])
         elif dice.chance(self._inward):
@@ -119,7 +132,7 @@ class HandStyle:
         dice = self._dice
         if self._head == "none" or dice.chance(0.05):
             return []
-        size = min(self._head_size * dice.about(1, 0.2), reach * 0.6)
+        size = min(self._head_size * dice.about(1, 0.25), reach * 0.7)
         tip = reach + size * (
             dice.offset(0.14) + dice.choice((0, 0, 0.2, 0.4, 0.7 * (self._head == "triangle")))
         )
@@ -154,8 +167,8 @@ def set_hands(dice: Dice, hub: complex, places: dict[int, complex], count: int, 
         ([11, 2], [11, 10], [8, 4], dice.sample(range(1, 13), 2), dice.sample(range(1, 13), 2))
     )
     hours = [*hours, *dice.sample([hour for hour in range(1, 13) if hour not in hours], 3)]
-    longest = min(dice.about(0.72, 0.18), 1.05)
-    reaches = (longest * dice.uniform(0.5, 0.97), longest, longest * 1.05, longest * 0.9, longest)
+    longest = min(dice.about(0.7, 0.25), 1.12)
+    reaches = (longest * dice.uniform(0.4, 0.95), longest, longest * 1.05, longest * 0.9, longest)
     tips = []
     for hour, reach in zip(hours, reaches, strict=True):
         aim = places.get(hour, 0.8 * toward(hour)) - hub

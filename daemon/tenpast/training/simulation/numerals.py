@@ -93,10 +93,10 @@ class Ring:
 
     def __init__(self, dice: Dice, face: Face, handwriting: Handwriting, errors: set[str]) -> None:
         self._dice, self._face, self._handwriting, self._errors = dice, face, handwriting, errors
-        self._height = min(dice.about(0.185, 0.27), 0.33)
+        self._height = min(dice.about(0.18, 0.3), 0.33)
         if errors & {"crowded", "past_twelve"}:
             self._height *= dice.choice((1, dice.uniform(0.6, 1)))
-        margin = self._height / 2 + dice.about(0.09, 0.45)
+        margin = self._height / 2 + dice.about(0.1, 0.5)
         self._radius = 1 + margin if "outside" in errors else max(1 - margin, 0.55)
         self._scatter = dice.about(0.035, 0.4)
         self.places: dict[int, complex] = {}

@@ -1,0 +1,102 @@
+"""The shipped model on real ink, judged by an independent scorer.
+
+    TENPAST_DATA=... python -m benchmarks.accuracy [development | held-out]
+
+The scorer is `tools/score.py`, beside the data folder.
+"""
+
+import os
+import runpy
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+from benchmarks import edits
+
+from tenpast.clock.engine import ClockEngine, read_drawing
+from tenpast.clock.model import ClockModel
+from tenpast.training.corpus import Corpus, pendigits
+from tenpast.training.examples import appearance_of
+from tenpast_protocols.files import ink_json, read_drawings
+
+DATA = Path(os.environ["TENPAST_DATA"])
+MEASURES = ("numeral", "numeral_overall", "stroke_kind", "hand", "replaced")
+score = runpy.run_path(str(DATA.parent / "tools/score.py"))["score"]
+
+
+def clocks(name, part):
+    """Each clock is by a different person. The third with the lowest checksum of its id is held out."""
+    drawings = list(read_drawings(DATA / "clocks" / name))
+    ranked = sorted(drawings, key=lambda drawing: zlib.crc32(drawing.id.encode()))
+    held = {drawing.id for drawing in ranked[: round(len(ranked) / 3)]}
+    return [d for d in drawings if part == "all" or (d.id in held) == (part == "held-out")]
+
+
+def answer(drawing):
+    return {"id": drawing.id, "symbols": [s.to_json() for s in read_drawing(drawing.strokes).symbols]}
+
+
+def print_scores(name, drawings):
+    figures = score(map(ink_json.to_json, drawings), map(answer, drawings))
+    cells = ("{percent} ({right}/{of})".format(**figures[m]) if m in figures else "" for m in MEASURES)
+    print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+
+def unsteadiness(drawings):
+    """Numerals whose label changes after two more symbols are drawn, and all that were followed so far."""
+    changed = total = 0
+    for drawing in drawings:
+        engine = ClockEngine()
+        readings = [engine.add(stroke).symbols for stroke in drawing.strokes]
+        ends = sorted(max(symbol.strokes) for symbol in drawing.symbols)
+        for numeral in drawing.symbols:
+            later = [end for end in ends if end > max(numeral.strokes)]
+            if numeral.kind == "numeral" and not numeral.replaced and len(later) >= 2:
+                labels = {
+                    tuple((s.kind, s.value, s.replaced) for s in symbols if {*s.strokes} & {*numeral.strokes})
+                    for symbols in readings[later[1] :]
+                }
+                changed, total = changed + (len(labels) > 1), total + 1
+    return changed, total
+
+
+def calibration(drawings):
+    """Each reported numeral's confidence and flag, and whether it is exactly a true one."""
+    return np.array(
+        [
+            (symbol.confidence, symbol.doubtful, (symbol.strokes, symbol.value) in truth)
+            for drawing in drawings
+            for truth in [{(s.strokes, s.value) for s in drawing.symbols if s.kind == "numeral"}]
+            for symbol in read_drawing(drawing.strokes).symbols
+            if symbol.kind == "numeral"
+        ]
+    ).T
+
+
+def isolated_digits():
+    digits = [segment for _, segment in pendigits(DATA / "digits/pendigits-orig.tes")]
+    rows = np.concatenate([appearance_of(list(digit.strokes)) for digit in digits])
+    read = ClockModel.load().networks["glyphs"](rows)[:, :10].argmax(axis=1)
+    return sum(read == [int(digit.label) for digit in digits]), len(digits)
+
+
+def main(part="all"):
+    pen, rough = clocks("pen.jsonl", part), clocks("rough.jsonl", part)
+    tremors = Corpus.load(DATA).tremors
+    print("| Ink |", " | ".join(MEASURES), "|\n" + "|---" * (1 + len(MEASURES)) + "|")
+    print_scores("pen", pen)
+    print_scores("rough", rough)
+    for edit in (*edits.IMPAIRMENTS, *edits.CONDITIONS):
+        print_scores(f"pen, {edit.__name__.replace('_', ' ')}", edits.edited(pen, edit, tremors))
+    print("\nIsolated digits right: {}/{}".format(*isolated_digits()))
+    print("Numerals that change two symbols later: {}/{}".format(*unsteadiness(pen + rough)))
+    confidence, doubtful, right = calibration(pen + rough)
+    print(f"Flagged: {doubtful.mean():.1%} of numerals, {doubtful[right == 0].mean():.0%} of wrong ones")
+    for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.01)):
+        band = (low <= confidence) & (confidence < high)
+        print(f"Confidence {confidence[band].mean():.3f}: {right[band].mean():.3f} of {band.sum()} right")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

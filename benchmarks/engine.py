@@ -1,0 +1,75 @@
+"""Time `ClockEngine.add` on real clocks, beside CRFsuite's marginals alone.
+
+TENPAST_DATA=... python -m benchmarks.engine    # needs the `bench` extra
+"""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pycrfsuite
+
+from tenpast import Stroke
+from tenpast.clock.engine import ClockEngine, warm_up
+from tenpast_protocols.files import read_drawings
+
+
+def timed(call, *arguments):
+    began = time.perf_counter()
+    call(*arguments)
+    return 1000 * (time.perf_counter() - began)
+
+
+def updates(drawings):
+    engines = ((ClockEngine(), strokes) for strokes in drawings)
+    return [timed(engine.add, stroke) for engine, strokes in engines for stroke in strokes]
+
+
+def crfsuite_marginals():
+    """The paper's size: 12 slices of 2,166 features, and 12 labels. The input is already built."""
+    chance, labels = np.random.default_rng(0), [str(value) for value in range(1, 13)]
+    chains = [
+        pycrfsuite.ItemSequence([{str(i): v for i, v in enumerate(row)} for row in rows])
+        for rows in chance.random((3, 12, 2166))
+    ]
+    trainer, tagger = pycrfsuite.Trainer(params={"max_iterations": 3}, verbose=False), pycrfsuite.Tagger()
+    for chain in chains:
+        trainer.append(chain, labels)
+
+    def marginals():
+        tagger.set(chains[0])
+        return [tagger.marginal(label, place) for place in range(12) for label in labels]
+
+    with tempfile.NamedTemporaryFile() as file:
+        trainer.train(file.name)
+        tagger.open(file.name)
+        return [timed(marginals) for _ in range(300)]
+
+
+def scribble(strokes):
+    chance = np.random.default_rng(0)
+    return [
+        Stroke(*(chance.normal(0, 20, (2, 1)) + chance.normal(0, 1, (2, 30)).cumsum(1)))
+        for _ in range(strokes)
+    ]
+
+
+def main():
+    warm_up()
+    clocks = Path(os.environ["TENPAST_DATA"]) / "clocks"
+    runs = {
+        name: updates([drawing.strokes for drawing in read_drawings(clocks / name)])
+        for name in ("pen.jsonl", "rough.jsonl")
+    }
+    runs["300 strokes of scribble"] = updates([scribble(300)])
+    runs["2,000 strokes of scribble"] = updates([scribble(2000)])
+    runs["CRFsuite's marginals"] = crfsuite_marginals()
+    print("| ms | Median | 99th percentile | Worst |\n|---|---|---|---|")
+    for name, times in runs.items():
+        print(f"| {name} |", " | ".join(f"{ms:.2f}" for ms in np.percentile(times, (50, 99, 100))), "|")
+
+
+if __name__ == "__main__":
+    main()
