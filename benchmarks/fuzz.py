@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import atheris
 
-with atheris.instrument_imports(include=["tenpast_protocols"]):
+# Atheris leaks the NumPy arrays in the comparisons that it traces, and `ink` has nothing else to cover.
+with atheris.instrument_imports(include=["tenpast_protocols"], exclude=["tenpast_protocols.ink"]):
     from tenpast_protocols.errors import InkError, PenError
     from tenpast_protocols.files.journal import Journal
     from tenpast_protocols.journal import framing, records

@@ -1,5 +1,6 @@
 """Hang up every kind of pen in mid-stroke, over 500 times in all: python -m benchmarks.link_drops."""
 
+import asyncio
 import os
 import random
 import time
@@ -24,6 +25,7 @@ async def drop_repeatedly(kind, folder, dbus):
                 pen.split, cut = chance.random() < 0.5, chance.randint(1, 9)
                 await pen.touch(line(3 * drop)[:cut])
                 await bus.samples("bed", sum(expected) + cut)
+                await asyncio.sleep(0.15)  # a link that is shorter than this is retried ever more slowly
                 pen.hang_up()
                 await bus.linked("bed", False)
                 await write(pen, line(3 * drop)[cut:], line(3 * drop + 1, 4))
