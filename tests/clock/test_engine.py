@@ -1,6 +1,8 @@
 """The shipped model on simulated and constructed clocks."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -267,3 +269,18 @@ def test_a_bad_correction_changes_nothing(held, complaint):
     with pytest.raises(TenpastError, match=complaint):
         engine.hold(held)
     assert engine.finish() == before
+
+
+def test_no_stroke_waits_for_the_compiler_after_warming_up():
+    script = """
+from numba.core import event
+from tenpast.clock.engine import read_drawing, warm_up
+from tenpast.training.simulator import simulate
+
+warm_up()
+with event.install_recorder("numba:compiler_lock") as compilations:
+    for seed in range(60):
+        read_drawing(simulate(seed, impaired=True).strokes)
+print(len(compilations.buffer))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"

@@ -82,14 +82,13 @@ def place_factors(context: Context, hours: Array) -> Array:
 def _fill_unary(unary: Array, nodes: Array, places: Array, appearance: Array, seen: bool) -> None:
     for node in range(len(nodes)):
         for value in range(VALUES):
-            unary[node, value] = places[nodes[node], value] * (
-                appearance[nodes[node], value] if seen else 1.0
-            )
+            evidence = appearance[nodes[node], value] if seen else 1.0 * (0 < value <= 12)
+            unary[node, value] = places[nodes[node], value] * evidence
 
 
 @inner
 def agreement(context: Context, nodes: Array, edges: Array, places: Array, appearance: Array) -> float:
-    """The log likelihood of the ink's appearance, given only where it stands. Groupings compete on this."""
+    """The log likelihood of the ink's looks, given that hours stand there. Groupings compete on this."""
     unary, alpha = np.empty((len(nodes), VALUES)), np.empty((len(nodes), VALUES))
     totals = np.empty(2)
     for seen in range(2):

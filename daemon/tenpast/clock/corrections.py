@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tenpast.clock.records import KIND_COUNT, KINDS, MAX_MEMBERS, VALUES
+from tenpast.clock.records import KIND_COUNT, KINDS, MAX_MEMBERS, RELATIONS, SAME_NUMERAL, UNRELATED, VALUES
 from tenpast.clock.sheet import Ink
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array, Records
@@ -52,6 +52,18 @@ class Held:
         self.strokes = {stroke for _, own in self.symbols for stroke in own}
         self._numerals = [(s, own) for s, own in self.symbols if s.kind == "numeral" and not s.replaced]
 
+    def cut_loose(self, ink: Ink) -> Ink:
+        """Free the strokes that were taken to belong with corrected ones, to be read on their own merits."""
+        if not self.symbols:
+            return ink
+        links, slices = ink.links.copy(), ink.slices.copy()
+        ends = np.column_stack([links["earlier"], links["later"]])
+        cut = np.isin(ends, list(self.strokes)).sum(axis=1) == 1
+        freed = _touching(slices, ends[cut & (links["relation"][:, SAME_NUMERAL] > 0.5)].ravel().tolist())
+        slices["cohesion"][freed] = slices["rival"][freed] = 0
+        links["relation"][cut] = np.eye(RELATIONS)[UNRELATED]
+        return Ink(ink.traces, links, slices)
+
     def fix_kinds(self, beliefs: Array) -> Array:
         for symbol, own in self.symbols:
             beliefs[own] = np.eye(KIND_COUNT)[KINDS.index(symbol.kind)]
@@ -61,9 +73,7 @@ class Held:
         """Drop the slices that touch corrected ink, and put the corrected numerals first, beyond doubt."""
         if not self.symbols:
             return ink, shortlist, chances
-        rivals = ink.slices[shortlist]
-        members = np.arange(MAX_MEMBERS) < rivals["count"][:, None]
-        free = ~(np.isin(rivals["members"], list(self.strokes)) & members).any(axis=1)
+        free = ~_touching(ink.slices[shortlist], list(self.strokes))
         certain: Records = slices_of(ink.traces, [tuple(own) for _, own in self._numerals])
         certain["values"] = np.eye(VALUES)[[symbol.value or 0 for symbol, _ in self._numerals]]
         return (
@@ -76,3 +86,8 @@ class Held:
     def standing(self) -> int:
         """How many places at the head of the shortlist are corrected numerals."""
         return len(self._numerals)
+
+
+def _touching(slices: Records, strokes: list[int]) -> Array:
+    members = np.arange(MAX_MEMBERS) < slices["count"][:, None]
+    return np.asarray((np.isin(slices["members"], strokes) & members).any(axis=1))

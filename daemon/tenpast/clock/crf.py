@@ -1,7 +1,7 @@
 """Exact inference on a linear chain.
 
 Potentials are factors, not logs. `unary` has a row for each node, and `tables[edges[i]]` joins node i to the
-next. Every row is rescaled as it is made, so long chains don't underflow.
+next. A label whose factor is zero costs nothing. Rows are rescaled as they are made, so none underflows.
 """
 
 import math
@@ -17,21 +17,20 @@ _LEAST = 1e-300
 def forward(unary: Array, tables: Array, edges: Array, alpha: Array) -> float:
     """Fill `alpha` with each node's distribution given those up to it. Returns the log partition."""
     nodes, labels = unary.shape
-    log_partition = 0.0
+    log_partition, open_labels, count = 0.0, np.empty(labels, np.uint64), 0
     for node in range(nodes):
+        total, edge = _LEAST, edges[node - 1] if node else 0
         for label in range(labels):
-            alpha[node, label] = node == 0
-        for before in range(labels if node else 0):
-            weight, edge = alpha[node - 1, before], edges[node - 1]
-            if weight > 0:
-                for label in range(labels):
-                    alpha[node, label] += weight * tables[edge, before, label]
-        total = _LEAST
-        for label in range(labels):
-            alpha[node, label] *= unary[node, label]
+            arriving = 1.0 * (node == 0)
+            for k in range(count if unary[node, label] > 0 else 0):
+                arriving += alpha[node - 1, open_labels[k]] * tables[edge, open_labels[k], label]
+            alpha[node, label] = arriving * unary[node, label]
             total += alpha[node, label]
+        count = 0
         for label in range(labels):
-            alpha[node, label] *= 1 / total
+            alpha[node, label] /= total
+            open_labels[count] = label
+            count += alpha[node, label] > 0
         log_partition += math.log(total)
     return log_partition
 
@@ -46,21 +45,17 @@ def posteriors(
     log_partition = forward(unary, tables, edges, alpha)
     for label in range(labels):
         marginals[-1, label] = alpha[-1, label]
-    share = np.empty(labels)
     for node in range(nodes - 2, -1, -1):
         edge = edges[node]
         for label in range(labels):
-            share[label] = _LEAST
-        for before in range(labels):
-            for label in range(labels):
-                share[label] += alpha[node, before] * tables[edge, before, label]
-        for label in range(labels):
-            share[label] = marginals[node + 1, label] / share[label]
-        for before in range(labels):
-            here, total = alpha[node, before], 0.0
-            for label in range(labels):
-                total += here * tables[edge, before, label] * share[label]
-            marginals[node, before] = total
-            for label in range(labels if weight != 0 else 0):
-                counts[edge, before, label] += weight * here * tables[edge, before, label] * share[label]
+            if marginals[node + 1, label] > 0:
+                arriving = _LEAST
+                for before in range(labels):
+                    arriving += alpha[node, before] * tables[edge, before, label]
+                share = marginals[node + 1, label] / arriving
+                for before in range(labels):
+                    both = share * alpha[node, before] * tables[edge, before, label]
+                    marginals[node, before] += both
+                    if weight != 0:
+                        counts[edge, before, label] += weight * both
     return log_partition, marginals

@@ -36,4 +36,4 @@ def draft_of(kind: int, strokes: list[int], beliefs: list[list[float]]) -> Draft
     """A symbol is as sure as its least sure stroke."""
     weakest = min([beliefs[stroke] for stroke in strokes], key=lambda belief: belief[kind])
     chance, other = max([(chance, other) for other, chance in enumerate(weakest) if other != kind])
-    return Draft(KINDS[kind], strokes, weakest[kind], ((KINDS[other], round(chance, 2), None),))
+    return Draft(KINDS[kind], strokes, round(weakest[kind], 2), ((KINDS[other], round(chance, 2), None),))

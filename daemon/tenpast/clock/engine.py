@@ -1,9 +1,11 @@
 """Strokes in, reading out.
 
-    page: which clock, and which way up -> sheet: traces, glyphs, links, slices (once per stroke)
-    -> interpretation: dial, kinds, merit, layers, search under the CRF -> symbols, hands
+    attempts, pose    which clock a stroke is in, and which way up
+    sheet             once for each stroke: traces, glyphs, links, slices
+    interpretation    for the whole clock: dial, kinds, merit, layers, search under the CRF
+    symbols           numerals, hands and the rest
 
-A reading depends only on the strokes so far; everything kept between strokes is a cache.
+A reading depends only on the strokes and corrections so far; everything kept between strokes is a cache.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -13,12 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tenpast.clock.attempts import MAX_ATTEMPTS, split_attempt
 from tenpast.clock.corrections import Held, checked
 from tenpast.clock.interpretation import interpret
 from tenpast.clock.model import ClockModel
-from tenpast.clock.page import MAX_ATTEMPTS, TILTS, Pose, find_pose, split_attempt
+from tenpast.clock.pose import TILTS, Pose, find_pose
 from tenpast.clock.sheet import Sheet
 from tenpast.clock.symbols import compose
+from tenpast.geometry.jit import Array
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Reading, Symbol
@@ -55,7 +59,7 @@ class ClockEngine:
         self._strokes: list[Stroke] = []
         self._indices: list[int] = []
         self._page = Sheet(MAX_STROKES + 1, Pose())
-        self._tilts = np.empty((MAX_STROKES + 1, TILTS + 1), np.float32)
+        self._tilts = np.full((MAX_STROKES + 1, TILTS + 1), -1, np.float32)
         self._held: tuple[Symbol, ...] = ()
         self._excluded: frozenset[int] = frozenset()
         self._attempts: list[_Attempt] = []
@@ -89,10 +93,12 @@ class ClockEngine:
         return self._read()
 
     def _lay(self, stroke: Stroke, index: int) -> None:
-        appearance = self._page.appearance(self._page.place(stroke))
-        self._tilts[len(self._strokes)] = self.model.networks["tilts"](appearance)[0]
+        self._page.place(stroke)
         self._strokes.append(stroke)
         self._indices.append(index)
+
+    def _read_tilt(self, place: int) -> Array:
+        return self.model.networks["tilts"](self._page.appearance(self._page.ink.slices[place : place + 1]))
 
     def _read(self) -> Reading:
         traces = self._page.ink.traces
@@ -102,7 +108,7 @@ class ClockEngine:
             strokes, rest = (
                 split_attempt(traces, rest) if len(clocks) < MAX_ATTEMPTS - 1 else (rest, rest[:0])
             )
-            clocks.append((strokes.tolist(), find_pose(traces, self._tilts, strokes)))
+            clocks.append((strokes.tolist(), find_pose(traces, self._tilts, strokes, self._read_tilt)))
         self._attempts = [
             self._updated(place, members, pose, place + 1 if len(clocks) > 1 else None)
             for place, (members, pose) in enumerate(clocks)
@@ -160,4 +166,5 @@ def warm_up(model: ClockModel | None = None) -> None:
     engine = ClockEngine(model)
     for stroke in (Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24]), Stroke([0, 22], [0, 12])):
         engine.add(stroke)
-    engine.hold([Symbol("numeral", (1,), value=1)])
+    # Whatever the model makes of those, this reaches the kernels for hands and for corrections.
+    engine.hold([Symbol("numeral", (1,), value=1), Symbol("hand", (2,))])

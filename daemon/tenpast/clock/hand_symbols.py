@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tenpast.clock.records import HAND
 from tenpast.geometry.jit import Array
 
 _AIM = math.radians(16)  # a hand that misses a numeral by less than this points at it
+_ALIKE = 0.94  # with lengths in this ratio, which hand is which is a guess
 _NAMES = ("hour", "minute", "second")
 
 
@@ -24,8 +26,10 @@ def hand_drafts(
         return []
     numerals = [draft for draft in others if draft.kind == "numeral" and not draft.replaced]
 
+    traces, links, _ = seen.ink
+
     def rays(layer: list[int]) -> list[tuple[complex, int | None, list[int]]]:
-        hub, tips, drawn = find_hands(seen.ink.traces, np.array(layer), np.array(dots, np.int64), seen.dials)
+        hub, tips, drawn = find_hands(traces, links, np.array(layer), np.array(dots, np.int64), seen.dials)
         return [
             (
                 tip,
@@ -49,7 +53,7 @@ def hand_drafts(
         hand.suggest("points_at", target)
 
     standing = [hand for hand in hands + corrected if not hand.replaced]
-    _name(standing, seen.ink.traces["length"])
+    _name(standing, traces["length"])
     for hand in hands:
         if hand.replaced:
             later = [other for other in standing if other.strokes[0] > hand.strokes[0]]
@@ -79,5 +83,8 @@ def _name(hands: list[Draft], lengths: Array) -> None:
     if len(unnamed) == 3:
         second = min(unnamed[1:], key=lambda hand: lengths[hand.strokes].sum() / abs(hand.place))
         unnamed.sort(key=lambda hand: hand is second)
+    for shorter, longer in pairwise(unnamed[:2]):
+        if abs(shorter.place) > _ALIKE * abs(longer.place):
+            shorter.confidence, longer.confidence = min(shorter.confidence, 0.6), min(longer.confidence, 0.6)
     for hand, name in zip(unnamed, names if len(hands) <= len(_NAMES) else (), strict=False):
         hand.suggest("hand", name)

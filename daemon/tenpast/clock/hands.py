@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tenpast.clock.records import POINTS
+from tenpast.clock.records import POINTS, SAME_OTHER
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
 from tenpast.geometry.numbers import TINY, clip, norm, unit
 from tenpast.geometry.polyline import point_at
@@ -13,7 +13,9 @@ _SHAFT_BINS = 8
 
 
 @kernel
-def find_hands(traces: Records, strokes: Array, dots: Array, dials: Records) -> tuple[complex, Array, Array]:
+def find_hands(
+    traces: Records, links: Records, strokes: Array, dots: Array, dials: Records
+) -> tuple[complex, Array, Array]:
     """The hub, each hand as a vector from it in radii, and which of `strokes` draw each hand."""
     dial = dials[0]
     hub = _hub(traces, strokes, dots, dial)
@@ -22,7 +24,7 @@ def find_hands(traces: Records, strokes: Array, dots: Array, dials: Records) -> 
         trace = traces[strokes[s]]
         for i in range(POINTS):
             points[s, i] = (point_at(trace.x, trace.y, i) - hub) / dial.radius
-    tips = _tips(points)
+    tips = _tips(points, _kinship(links, strokes, len(traces)))
     drawn = np.zeros((len(tips), len(strokes)), np.bool_)
     for s in range(len(strokes)):
         _assign(points[s], tips, drawn, s)
@@ -39,9 +41,9 @@ def find_hands(traces: Records, strokes: Array, dots: Array, dials: Records) -> 
 @inner
 def _hub(traces: Records, strokes: Array, dots: Array, dial: Record) -> complex:
     """A centre dot if there is one, or else the end or corner of a shaft nearest the centre."""
-    hub, least = dial.centre, 0.5
+    hub, least = dial.centre, 0.8
     for dot in dots:
-        cost = norm(traces[dot].middle - dial.centre) / dial.radius - 0.55
+        cost = _hub_cost(traces, strokes, traces[dot].middle, dial) - 0.5
         if cost < least:
             hub, least = traces[dot].middle, cost
     for stroke in strokes:
@@ -53,41 +55,88 @@ def _hub(traces: Records, strokes: Array, dots: Array, dial: Record) -> complex:
                 point_at(trace.x, trace.y, i + 4) - point,
             )
             sharpness = clip(1.5 * (1 - (unit(leaving) * unit(arriving).conjugate()).real), 0.0, 1.0)
-            cost = norm(point - dial.centre) / dial.radius - 0.3 * sharpness
-            if cost < least:
-                hub, least = point, cost
+            if norm(point - dial.centre) / dial.radius - 0.3 * sharpness < least:
+                cost = _hub_cost(traces, strokes, point, dial) - 0.3 * sharpness
+                if cost < least:
+                    hub, least = point, cost
     return complex(hub)
 
 
 @inner
-def _tips(points: Array) -> Array:
+def _hub_cost(traces: Records, strokes: Array, point: complex, dial: Record) -> float:
+    """How far a point is from the centre and from the shafts, in radii."""
+    astray = weight = TINY
+    for stroke in strokes:
+        trace, nearest = traces[stroke], dial.radius
+        for i in range(0, POINTS, 7):
+            nearest = min(nearest, norm(point_at(trace.x, trace.y, i) - point))
+        astray += trace.size**2 * nearest
+        weight += trace.size**2
+    return float((norm(point - dial.centre) + 1.5 * astray / weight) / dial.radius)
+
+
+@inner
+def _kinship(links: Records, strokes: Array, count: int) -> Array:
+    """Which of the strokes the links would put in one hand. It keeps hands at 10 and 11 apart."""
+    places, kin = np.zeros(count, np.int64), np.zeros((len(strokes), len(strokes)), np.bool_)
+    for s in range(len(strokes)):
+        places[strokes[s]], kin[s, s] = s + 1, True
+    for link in links:
+        one, other = places[link.earlier] - 1, places[link.later] - 1
+        if min(one, other) >= 0 and link.relation[SAME_OTHER] > 0.15:
+            kin[one, other] = kin[other, one] = True
+    return kin
+
+
+@inner
+def _tips(points: Array, kin: Array) -> Array:
     """Take the furthest unclaimed point, again and again. It is a tip if a shaft of its own leads to it."""
-    claimed, tips, count = np.zeros(points.shape, np.bool_), np.empty(MAX_HANDS, np.complex128), 0
+    claimed = np.zeros(points.shape, np.bool_)
+    tips, sources, count = np.empty(MAX_HANDS, np.complex128), np.empty(MAX_HANDS, np.int64), 0
     _set_heads_aside(points, claimed)
     for _ in range(3 * MAX_HANDS):
-        tip = 0j
+        tip, source = 0j, 0
         for s in range(len(points)):
             for i in range(POINTS):
-                tip = points[s, i] if not claimed[s, i] and norm(points[s, i]) > norm(tip) else tip
-        reach = norm(tip)
-        if count == MAX_HANDS or (count and reach < _SHORTEST):
+                if not claimed[s, i] and norm(points[s, i]) > norm(tip):
+                    tip, source = points[s, i], s
+        if count == MAX_HANDS or (count and norm(tip) < _SHORTEST):
             break
-        inked = 0
-        for s in range(len(points)):
-            for i in range(POINTS):
-                place = points[s, i] * unit(tip).conjugate()
-                if not claimed[s, i] and place.real > 0 and abs(place.imag) < 0.045 + 0.15 * place.real:
-                    inked |= 1 << min(int(place.real / reach * _SHAFT_BINS), _SHAFT_BINS - 1)
-                    # A barb leaves alone the ink further in, which may be a shorter hand's.
-                    claimed[s, i] = place.real > 0.7 * reach
-        shaft = 0
-        for bit in range(_SHAFT_BINS):
-            shaft += (inked >> bit) & 1
-        if count == 0 or (2 * shaft >= _SHAFT_BINS and not _is_tail(tip, tips[:count])):
-            tips[count] = tip
+        shaft, needed = _shaft(points, tip, claimed), 0.5
+        for hand in range(count):
+            if norm(unit(tip) + unit(tips[hand])) < 0.35 and norm(tip) < 0.36 * norm(tips[hand]):
+                needed = 2.0  # the tail of a longer hand
+            elif norm(unit(tip) - unit(tips[hand])) < 0.9 and kin[source, sources[hand]]:
+                needed = max(needed, 0.75 if norm(tip) > 0.35 else 2.0)  # more likely its barb
+        if count == 0 or shaft >= needed:
+            tips[count], sources[count] = tip, source
             count += 1
-            _claim(points, tip, claimed)
+            for s in range(len(points)):
+                for i in range(POINTS):
+                    width = _corridor(norm(points[s, i])) * (1.0 if kin[source, s] else 0.55)
+                    claimed[s, i] |= _distance(points[s, i], tip) < width
     return tips[:count]
+
+
+@inner
+def _corridor(reach: float) -> float:
+    return 0.045 + 0.15 * reach
+
+
+@inner
+def _shaft(points: Array, tip: complex, claimed: Array) -> float:
+    """The share of the way to `tip` that unclaimed ink covers. Claims the ink around the tip."""
+    inked, heading = np.zeros(_SHAFT_BINS, np.bool_), unit(tip).conjugate()
+    for s in range(len(points)):
+        for i in range(POINTS):
+            place = points[s, i] * heading
+            if not claimed[s, i] and place.real > 0 and abs(place.imag) < _corridor(place.real):
+                inked[min(int(place.real / norm(tip) * _SHAFT_BINS), _SHAFT_BINS - 1)] = True
+                claimed[s, i] = place.real > 0.7 * norm(tip)
+    share = 0.0
+    for part in inked:
+        share += part / _SHAFT_BINS
+    return share
 
 
 @inner
@@ -105,21 +154,6 @@ def _set_heads_aside(points: Array, claimed: Array) -> None:
     for s in range(0 if shafts else len(points)):
         for i in range(POINTS):
             claimed[s, i] = False
-
-
-@inner
-def _claim(points: Array, tip: complex, claimed: Array) -> None:
-    for s in range(len(points)):
-        for i in range(POINTS):
-            claimed[s, i] |= _distance(points[s, i], tip) < 0.045 + 0.15 * norm(points[s, i])
-
-
-@inner
-def _is_tail(tip: complex, tips: Array) -> bool:
-    tail = False
-    for longer in tips:
-        tail |= norm(unit(tip) + unit(longer)) < 0.35 and norm(tip) < 0.36 * norm(longer)
-    return tail
 
 
 @inner

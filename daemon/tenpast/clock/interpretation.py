@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from tenpast.clock.corrections import Held
 from tenpast.clock.dial import fit_dial
-from tenpast.clock.kinds import first_beliefs, kind_features
-from tenpast.clock.layers import overlap_features, struck_strokes
+from tenpast.clock.kinds import doubtful_strokes, first_beliefs
+from tenpast.clock.layers import ground_crossouts, overlap_features, struck_strokes
 from tenpast.clock.merit import merit_features
 from tenpast.clock.model import KIND_ROUNDS, ClockModel
-from tenpast.clock.search import Balance, choose_numerals, shortlisted
+from tenpast.clock.search import choose_numerals, shortlisted
 from tenpast.clock.sheet import Ink
 from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
 
-BALANCE = Balance()
 _NOTHING_HELD = Held()
 
 
@@ -27,7 +26,9 @@ class Interpretation(NamedTuple):
 
 
 def interpret(ink: Ink, model: ClockModel, held: Held = _NOTHING_HELD) -> Interpretation:
+    ink = held.cut_loose(ink)
     beliefs, dials = believe(ink, model.networks, held=held)
+    ground_crossouts(ink.traces, ink.links, beliefs, dials)
     ink, shortlist, chances = held.fix_slices(ink, *shortlist_slices(ink, beliefs, dials, model.networks))
     overlaps, rows = overlap_features(*ink, shortlist, chances, dials)
     overwriting = model.networks["overwriting"](rows)
@@ -36,16 +37,7 @@ def interpret(ink: Ink, model: ClockModel, held: Held = _NOTHING_HELD) -> Interp
         overwriting[overlaps[:, 0] < held.standing] = 0
         struck_by[list(held.strokes)] = -1
     numerals = choose_numerals(
-        ink.slices,
-        shortlist,
-        chances,
-        beliefs,
-        struck_by,
-        overlaps,
-        overwriting,
-        dials,
-        model.context,
-        BALANCE,
+        ink.slices, shortlist, chances, beliefs, struck_by, overlaps, overwriting, dials, model.context
     )
     return Interpretation(ink, dials, beliefs, struck_by, numerals)
 
@@ -55,10 +47,14 @@ def believe(
 ) -> tuple[Array, Records]:
     """How likely each stroke is to be of each kind, and the dial that follows."""
     beliefs = held.fix_kinds(first_beliefs(ink.traces, ink.slices))
+    dials = fit_dial(ink.traces, beliefs)
     for round_ in range(rounds):
-        rows = kind_features(*ink, beliefs, fit_dial(ink.traces, beliefs))
-        beliefs = held.fix_kinds(networks[f"kinds{round_}"](rows))
-    return beliefs, fit_dial(ink.traces, beliefs)
+        strokes, rows = doubtful_strokes(ink, beliefs, dials, round_)
+        if not len(strokes):
+            break
+        beliefs[strokes] = networks[f"kinds{round_}"](rows)
+        dials = fit_dial(ink.traces, held.fix_kinds(beliefs))
+    return beliefs, dials
 
 
 def shortlist_slices(

@@ -22,14 +22,21 @@ from tenpast.clock.records import (
     SAME_OTHER,
     TICK,
 )
+from tenpast.clock.sheet import Ink
 from tenpast.geometry.boxes import longer_side
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
 from tenpast.geometry.numbers import TINY, log_ratio, nearness, norm, put, squash, unit
 from tenpast.geometry.polyline import point_at
 
+_SETTLED = 0.9995  # a stroke this sure after one round sits out the rest
 _TIES = 5  # ways in which a neighbour's kind bears on a stroke
 _NEIGHBOUR_FEATURES = 2 * (_TIES * KIND_COUNT + 1)
 FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 62
+
+
+def doubtful_strokes(ink: Ink, beliefs: Array, dials: Records, round_: int) -> tuple[Array, Array]:
+    """The strokes to reread in a round, and a row of features for each."""
+    return _features(*ink, beliefs, dials, _SETTLED if round_ else 2.0)
 
 
 @kernel
@@ -41,7 +48,9 @@ def first_beliefs(traces: Records, slices: Records) -> Array:
 
 
 @kernel
-def kind_features(traces: Records, links: Records, slices: Records, beliefs: Array, dials: Records) -> Array:
+def _features(
+    traces: Records, links: Records, slices: Records, beliefs: Array, dials: Records, settled: float
+) -> tuple[Array, Array]:
     dial = dials[0]
     rows = np.zeros((len(traces), FEATURES), np.float32)
     for link in links:
@@ -80,7 +89,16 @@ def kind_features(traces: Records, links: Records, slices: Records, beliefs: Arr
             for j in range(len(traces)):
                 if j != i:
                     _describe_ray(traces[j], traces[i], tips[i], beliefs[i, HAND], dial, rows[j, -3:])
-    return rows
+    strokes, count = np.empty(len(traces), np.int64), 0
+    for i in range(len(traces)):
+        surest = 0.0
+        for kind in range(KIND_COUNT):
+            surest = max(surest, beliefs[i, kind])
+        if surest <= settled:
+            put(rows[count], 0, rows[i])
+            strokes[count] = i
+            count += 1
+    return strokes[:count], rows[:count]
 
 
 @inner

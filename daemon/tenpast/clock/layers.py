@@ -5,7 +5,16 @@ import math
 import numpy as np
 
 from tenpast.clock.dial import hour_of, hours_apart, on_dial
-from tenpast.clock.records import CROSSOUT, HAND, NUMERAL, OVERWRITES, SAME_NUMERAL, SAME_OTHER, VALUES
+from tenpast.clock.records import (
+    CROSSOUT,
+    HAND,
+    KIND_COUNT,
+    NUMERAL,
+    OVERWRITES,
+    SAME_NUMERAL,
+    SAME_OTHER,
+    VALUES,
+)
 from tenpast.clock.slices import holds, share_ink
 from tenpast.geometry.boxes import covered_share
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
@@ -105,13 +114,32 @@ def _describe_ties(
 
 
 @kernel
+def ground_crossouts(traces: Records, links: Records, beliefs: Array, dials: Records) -> None:
+    """A scribble on bare paper crosses nothing out, so its next likeliest kind takes over."""
+    for index in range(len(traces)):
+        under = 1e-4
+        for link in links[traces[index].first_link : traces[index].last_link]:
+            ink = (
+                beliefs[link.earlier, NUMERAL] + beliefs[link.earlier, HAND] + beliefs[link.earlier, CROSSOUT]
+            )
+            if link.gap < 0.06 * dials[0].radius and link.relation[SAME_NUMERAL] < 0.5:
+                under = max(under, min(2.0 * ink, 1.0))
+        if beliefs[index, CROSSOUT] < 1:
+            total = 1 - beliefs[index, CROSSOUT] * (1 - under)
+            for kind in range(KIND_COUNT):
+                beliefs[index, kind] = min(
+                    beliefs[index, kind] * (under if kind == CROSSOUT else 1) / total, 1
+                )
+
+
+@kernel
 def struck_strokes(traces: Records, links: Records, beliefs: Array, dials: Records) -> Array:
     """For each stroke, the cross-out that cancels it, or -1."""
     struck = np.empty(len(traces), np.int64)
     reach = 0.05 * dials[0].radius
     for index in range(len(traces)):
         struck[index] = -1
-        if beliefs[index, CROSSOUT] < 0.5:
+        if beliefs[index, CROSSOUT] < 0.3:
             continue
         target, best = -1, 0.0
         for link in links[traces[index].first_link : traces[index].last_link]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from tenpast.clock import glyphs, kinds, layers, links, merit
 from tenpast.clock.context import EDGE_TYPES, OFFSETS, REGIMES, Context
-from tenpast.clock.page import TILTS
+from tenpast.clock.pose import TILTS
 from tenpast.clock.records import KIND_COUNT, RELATIONS, VALUES
 from tenpast.geometry import appearance
 from tenpast.geometry.jit import Array

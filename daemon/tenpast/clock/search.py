@@ -5,36 +5,32 @@ merit, each close rival is tried in turn, with whatever must change around it.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from tenpast.clock.context import Context, agreement, chain, place_factors, read_in_context
+from tenpast.clock.context import (
+    Context,
+    agreement,
+    chain,
+    place_factors,
+    read_in_context,
+)
 from tenpast.clock.dial import hour_of, on_dial
 from tenpast.clock.records import MAX_MEMBERS, NUMERAL, VALUES
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
 from tenpast.geometry.numbers import clip, logit
 
 MAX_SHORTLIST = 120
-_LEAST_MERIT = 1e-5
-_MAX_SWEEPS, _MAX_TRIALS = 4, 120
-_CONTEXT_REACH = 12.0  # a rival that trails by more than this in merit isn't worth a CRF pass
+_LEAST_MERIT, _LEAST_LIKENESS = 1e-5, 1e-5
+_MAX_SWEEPS = 4
+_MAX_WORK = 2000  # roughly, nodes through the CRF in all trials
+_CONTEXT_REACH = 10.0  # a rival that trails by more than this in merit isn't worth a CRF pass
 
-
-class Balance(NamedTuple):
-    """How the evidence is weighed."""
-
-    merit: float = 0.6
-    kind: float = 0.5
-    context: float = 1.0
-    per_slice: float = 3.0
-    per_standing: float = 2.0
-    clear: float = 0.985
-    """Appearance this sure is never overruled."""
-    appearance: float = 1.3
-
-
-_READINGS = 4
+# How the evidence is weighed. These few were chosen by trial; everything else is fitted.
+_MERIT_WEIGHT, _KIND_WEIGHT, _APPEARANCE_WEIGHT = 0.6, 0.5, 1.3
+_SLICE_BONUS, _STANDING_BONUS = 2.5, 2.0
+CLEAR = 0.985  # appearance this sure is never overruled
+READINGS = 4
 
 CHOICE = np.dtype(
     [
@@ -47,8 +43,8 @@ CHOICE = np.dtype(
         ("appearance", "i8"),
         ("count", "i8"),
         ("members", "i2", MAX_MEMBERS),
-        ("values", "i8", _READINGS),  # best first
-        ("chances", "f8", _READINGS),  # that both the value and the strokes are right
+        ("values", "i8", READINGS),  # best first
+        ("percents", "i8", READINGS),  # that both the value and the strokes are right
     ],
     align=True,
 )
@@ -71,14 +67,14 @@ def shortlisted(indices: Array, merits: Array) -> tuple[Array, Array]:
 
 
 @inner
-def soften(values: Array, appearance: Array, balance: Balance) -> None:
+def _weigh(values: Array, appearance: Array) -> None:
     """Appearance as the CRF sees it. Clear ink leaves no other reading open."""
     peak = total = 0.0
     for value in values:
         peak = max(peak, value)
     for value in range(VALUES):
-        ruled_out = peak > balance.clear and values[value] < peak
-        appearance[value] = 0.0 if ruled_out else (values[value] + 1e-9) ** balance.appearance
+        ruled_out = values[value] < (peak if peak > CLEAR else _LEAST_LIKENESS)
+        appearance[value] = 0.0 if ruled_out else values[value] ** _APPEARANCE_WEIGHT
         total += appearance[value]
     for value in range(VALUES):
         appearance[value] /= total
@@ -95,7 +91,6 @@ def choose_numerals(
     overwriting: Array,
     dials: Records,
     context: Context,
-    balance: Balance,
 ) -> Records:
     count = len(shortlist)
     options, gains, began = np.empty(count, CHOICE), np.empty(count), np.empty(count, np.int64)
@@ -104,10 +99,10 @@ def choose_numerals(
         group, option = slices[shortlist[i]], options[i]
         option.slice, began[i] = shortlist[i], group.members[0]
         option.hour = hours[i] = hour_of(on_dial(dials[0], group.middle))
-        soften(group.values, appearance[i], balance)
-        gains[i], strikes = balance.merit * logit(chances[i]) + balance.per_slice, 0
+        _weigh(group.values, appearance[i])
+        gains[i], strikes = _MERIT_WEIGHT * logit(chances[i]) + _SLICE_BONUS, 0
         for k in range(group.count):
-            gains[i] += balance.kind * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
+            gains[i] += _KIND_WEIGHT * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
             strikes += struck_by[group.members[k]] > group.members[group.count - 1]
         option.struck = 2 * strikes >= group.count
     places = place_factors(context, hours)
@@ -115,22 +110,20 @@ def choose_numerals(
     chosen, trial = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
     owners, doubt = np.empty(len(beliefs), np.int64), np.zeros(count)
     best_gain = best = -1e30
-    trials = 0
+    work = 0
     for _ in range(_MAX_SWEEPS):
         improved = False
         for i in range(count):
             doubt[i] = 0
-        for move in range(-1 if trials == 0 else 0, count):
+        for move in range(-1 if work == 0 else 0, count):
             gain = _toggle(slices, shortlist, gains, chosen, move, trial, owners)
-            if gain < best_gain - _CONTEXT_REACH or trials == _MAX_TRIALS:
+            if gain < best_gain - _CONTEXT_REACH or work > _MAX_WORK:
                 continue
-            trials += 1
             live, score = _peel(options, trial, overlaps, overwriting), gain
+            work += 1 + len(live) * (1 + len(live) // 16)
             if len(live):
                 nodes, edges = chain(live, hours, began)
-                score += balance.context * (
-                    agreement(context, nodes, edges, places, appearance) + balance.per_standing * len(live)
-                )
+                score += agreement(context, nodes, edges, places, appearance) + _STANDING_BONUS * len(live)
             if score > best + 1e-6:
                 chosen, trial, best, best_gain, improved = trial, chosen, score, gain, move >= 0
                 continue
@@ -165,9 +158,9 @@ def _report(choice: Record, group: Record, posterior: Array, grouping: float) ->
     for value in range(VALUES):
         # What context has ruled out is still ranked, by its looks.
         posterior[value] += 1e-6 * group.values[value]
-    for rank in range(_READINGS):
+    for rank in range(READINGS):
         value = choice.values[rank] = _likeliest(posterior)
-        choice.chances[rank], posterior[value] = grouping * min(posterior[value], 1.0), -1
+        choice.percents[rank], posterior[value] = int(100 * grouping * posterior[value] + 0.5), -1
 
 
 @inner

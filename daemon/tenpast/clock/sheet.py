@@ -6,7 +6,7 @@ import numpy as np
 
 from tenpast.clock.glyphs import glyph_features, note_appearance
 from tenpast.clock.links import MAX_LINKS, link_features
-from tenpast.clock.page import Pose
+from tenpast.clock.pose import Pose
 from tenpast.clock.records import LINK, SLICE, TRACE
 from tenpast.clock.slices import MAX_PROPOSALS, add_slice, extend_slices
 from tenpast.clock.traces import append_trace

@@ -10,8 +10,8 @@ from tenpast.clock.corrections import Held
 from tenpast.clock.drafts import Draft, Runner, draft_of
 from tenpast.clock.hand_symbols import hand_drafts
 from tenpast.clock.interpretation import Interpretation
-from tenpast.clock.numeral_symbols import held_numeral, numeral_drafts
-from tenpast.clock.records import CENTRE, FACE, HAND, TICK
+from tenpast.clock.numeral_symbols import adopt, held_numeral, numeral_drafts
+from tenpast.clock.records import CENTRE, FACE, HAND, NUMERAL, TICK
 from tenpast_protocols.symbols import Alternative, Symbol
 
 DOUBTFUL = 0.9  # a symbol less sure than this is flagged for review
@@ -27,11 +27,13 @@ def compose(seen: Interpretation, held: Held, indices: Sequence[int], attempt: i
     if corrected:
         numerals = [draft for draft in numerals if held.strokes.isdisjoint(draft.strokes)]
     taken = held.strokes.union(*[numeral.strokes for numeral in numerals])
+    beliefs = seen.beliefs.tolist()
     by_kind: dict[int, list[int]] = defaultdict(list)
     for stroke, kind in enumerate((seen.beliefs[:, 1:].argmax(axis=1) + 1).tolist()):
-        if stroke not in taken and indices[stroke] >= 0:
+        if stroke in taken or indices[stroke] < 0:
+            continue
+        if beliefs[stroke][NUMERAL] < 0.7 or not adopt(stroke, numerals, seen):
             by_kind[kind].append(stroke)
-    beliefs = seen.beliefs.tolist()
     drafts = numerals + corrected
     drafts += hand_drafts(seen, by_kind.pop(HAND, []), by_kind.get(CENTRE, []), drafts, beliefs)
     for kind, strokes in by_kind.items():
@@ -43,7 +45,7 @@ def compose(seen: Interpretation, held: Held, indices: Sequence[int], attempt: i
         else _symbol(
             draft.kind,
             tuple([indices[stroke] for stroke in draft.strokes]),
-            round(draft.confidence, 2),
+            draft.confidence,
             draft.runners_up,
             draft.replaced,
             tuple([indices[stroke] for stroke in draft.replaced_by.strokes]) if draft.replaced_by else None,

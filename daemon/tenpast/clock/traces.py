@@ -58,3 +58,16 @@ def _set_habits(recent: Records) -> None:
     if trace.pause > 0:
         trace.hesitation = log_ratio(trace.pause, median(values[1], weights[1]))
         trace.idleness = log_ratio(trace.pause, median(values[2], weights[1]) + 0.01)
+
+
+@inner
+def box_around(traces: Records, strokes: Array) -> tuple[complex, complex]:
+    """The middle and span of some strokes, leaving out specks."""
+    largest = strokes[0]
+    for stroke in strokes:
+        largest = stroke if traces[stroke].size > traces[largest].size else largest
+    middle, span = traces[largest].middle, traces[largest].span
+    for stroke in strokes:
+        if traces[stroke].size > SPECK * traces[largest].size:
+            middle, span = union(middle, span, traces[stroke])
+    return middle, span

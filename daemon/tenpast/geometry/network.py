@@ -56,23 +56,26 @@ def _classify(widths: Array, weights: Array, rows: Array) -> Array:
 def _layer(rows: Array, matrix: Array, rectify: bool) -> Array:
     inputs, width = rows.shape[1], matrix.shape[1]
     outputs = np.empty((len(rows), width), np.float32)
-    active = np.empty(inputs + 4, np.int64)
-    values = np.empty(inputs + 4, np.float32)
+    active = np.empty(inputs + 8, np.uint64)
+    values = np.empty(inputs + 8, np.float32)
     for r in range(len(rows)):
-        # Most inputs are zero, and four at a time saves loads and stores of the output.
+        # Most inputs are zero, and eight at a time saves loads and stores of the output.
         count = 0
         for i in range(inputs):
             active[count], values[count] = i, rows[r, i]
             count += rows[r, i] != 0
-        for i in range(count, count + 4):
+        for i in range(count, count + 8):
             active[i], values[i] = 0, 0
         for j in range(width):
             outputs[r, j] = matrix[inputs, j]
-        for i in range(0, count, 4):
-            a, b, c, d = active[i], active[i + 1], active[i + 2], active[i + 3]
-            u, v, w, x = values[i], values[i + 1], values[i + 2], values[i + 3]
+        for i in range(0, count, 8):
+            a, b, c, d, e, f, g, h = active[i : i + 8]
+            s, t, u, v, w, x, y, z = values[i : i + 8]
             for j in range(width):
-                outputs[r, j] += u * matrix[a, j] + v * matrix[b, j] + w * matrix[c, j] + x * matrix[d, j]
+                first = s * matrix[a, j] + t * matrix[b, j] + u * matrix[c, j] + v * matrix[d, j]
+                outputs[r, j] += (
+                    first + w * matrix[e, j] + x * matrix[f, j] + y * matrix[g, j] + z * matrix[h, j]
+                )
         if rectify:
             for j in range(width):
                 outputs[r, j] = outputs[r, j] if outputs[r, j] > 0 else np.float32(0)

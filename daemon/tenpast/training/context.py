@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from tenpast.clock.context import DIRECTIONS, EDGE_TYPES, OFFSETS, REGIMES, Context, chain, offset_bin
+from tenpast.clock.context import (
+    DIRECTIONS,
+    EDGE_TYPES,
+    OFFSETS,
+    REGIMES,
+    Context,
+    chain,
+    offset_bin,
+)
 from tenpast.clock.crf import posteriors
 from tenpast.clock.dial import hour_of, on_dial
 from tenpast.clock.interpretation import believe

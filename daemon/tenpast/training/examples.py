@@ -1,24 +1,29 @@
 """Rows of features and their right answers, for each network. The engine's own kernels make the rows."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from tenpast.clock import glyphs
 from tenpast.clock.interpretation import believe, shortlist_slices
-from tenpast.clock.kinds import kind_features
+from tenpast.clock.kinds import doubtful_strokes
 from tenpast.clock.layers import overlap_features
 from tenpast.clock.merit import merit_features
-from tenpast.clock.page import TILTS, Pose
-from tenpast.clock.records import MAX_MEMBERS, NUMERAL, RELATIONS, SAME_NUMERAL, SAME_OTHER, UNRELATED
+from tenpast.clock.pose import TILTS, Pose
+from tenpast.clock.records import (
+    MAX_MEMBERS,
+    NUMERAL,
+    RELATIONS,
+    SAME_NUMERAL,
+    SAME_OTHER,
+    UNRELATED,
+)
 from tenpast.clock.sheet import Ink, Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.corpus import Corpus
-from tenpast.training.simulator import simulate_numerals
 from tenpast.training.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
 from tenpast_protocols.ink import Stroke
 
@@ -87,11 +92,11 @@ def glyph_examples(
     )
 
 
-def numeral_examples(seed: int, corpus: Corpus, count: int) -> Examples:
-    """Simulated numerals by themselves."""
+def numeral_examples(numerals: Callable[[], Iterable[tuple[list[Stroke], int, bool]]]) -> Examples:
+    """Numerals by themselves, each with its value and whether it is Roman."""
     return Examples.joined(
         Examples(appearance_of(strokes), np.array([glyphs.numeral_class(value, roman)]))
-        for strokes, value, roman in simulate_numerals(seed, corpus, count)
+        for strokes, value, roman in numerals()
     )
 
 
@@ -123,10 +128,12 @@ def kind_examples(moment: Moment, networks: Networks, rounds: int) -> Examples:
     chance = random.Random(moment.ink.traces["length"].sum() + rounds)
     ink, kinds = _misread(moment, chance), moment.truth.kinds
     beliefs, dials = believe(ink, networks, rounds)
+    strokes, rows = doubtful_strokes(ink, beliefs, dials, rounds)
+    kinds = kinds[strokes]
     # Most strokes are plainly numerals, and would crowd out the ones with something to teach.
-    plain = (kinds == NUMERAL) & (beliefs[:, NUMERAL] > 0.9)
-    kept = ~plain | np.array([chance.random() < _PLAIN_KEPT for _ in kinds])
-    return Examples(kind_features(*ink, beliefs, dials)[kept], kinds[kept])
+    plain = (kinds == NUMERAL) & (beliefs[strokes, NUMERAL] > 0.9)
+    kept = ~plain | np.array([chance.random() < _PLAIN_KEPT for _ in kinds], bool)
+    return Examples(rows[kept], kinds[kept])
 
 
 def _misread(moment: Moment, chance: random.Random) -> Ink:

@@ -15,6 +15,7 @@ from tenpast.training.context import chain_of, fit_context
 from tenpast.training.corpus import Corpus
 from tenpast.training.examples import Examples, Moment, Networks
 from tenpast.training.networks import Recipe, fit_network
+from tenpast.training.simulator import corpus_digits, simulate_numerals
 from tenpast.training.sources import Source, labelled_sources, simulated_sources
 from tenpast.training.truth import Truth, clocks_of
 from tenpast_protocols.ink import Drawing, Stroke
@@ -22,20 +23,21 @@ from tenpast_protocols.ink import Drawing, Stroke
 Study = Callable[[list[Stroke], Truth, Networks, random.Random], Examples]
 
 RECIPES = {
-    "tilts": Recipe((96, 64), epochs=8, components=128),
-    "glyphs": Recipe((256, 128), epochs=12, decay=0.04, components=176),
+    "tilts": Recipe((64, 64), epochs=8, components=128),
+    "glyphs": Recipe((256, 128), epochs=13, decay=0.06, components=176),
     "relations": Recipe((128, 64), epochs=6, decay=0.03, dropout=0.01),
     **{
-        f"kinds{round_}": Recipe((96, 48), epochs=12, decay=0.05, dropout=0.03)
+        f"kinds{round_}": Recipe((96, 64), epochs=14, decay=0.05, dropout=0.03)
         for round_ in range(KIND_ROUNDS)
     },
     "merit": Recipe((64, 32), epochs=6, decay=0.03, dropout=0.01),
-    "overwriting": Recipe((48, 24), epochs=60, decay=0.1, batch=128, dropout=0.02),
+    "overwriting": Recipe((32, 32), epochs=60, decay=0.1, batch=128, dropout=0.02),
 }
 # Simulated pages for each stage. Each has its own, or it would learn to trust its predecessors' memory.
 PAGES = {"tilts": 4000, "glyphs": 12000, "relations": 10000, "moments": 12000}
 LONE_NUMERALS = 260_000
 _LONE_BATCH = 10_000
+_CORPUS_COPIES = 3
 _ADAPTING_RATE = 0.1  # of the usual
 
 
@@ -63,10 +65,13 @@ class Fitter:
             upright = simulated_sources(self.corpus, self._seeds("tilts"), never={"rotated", "tilted"})
             self._fit("tilts", self._gather(upright, examples.tilt_examples))
         count = int(LONE_NUMERALS * self.scale)
-        lone = Parallel(-1)(
-            delayed(examples.numeral_examples)(seed, self.corpus, min(count, _LONE_BATCH))
+        batches = [
+            partial(simulate_numerals, seed, self.corpus, min(count, _LONE_BATCH))
             for seed in range(0, count, _LONE_BATCH)
-        )
+        ]
+        copies = int(_CORPUS_COPIES * self.scale) if self.corpus.writers else 0
+        batches += [partial(corpus_digits, seed, self.corpus) for seed in range(copies)]
+        lone = Parallel(-1)(map(delayed(examples.numeral_examples), batches))
         self._fit("glyphs", [*self._gather(self._sources("glyphs"), examples.glyph_examples), *lone])
 
     def fit_relations(self) -> None:

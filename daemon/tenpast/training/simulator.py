@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tenpast.training.corpus import Corpus
 from tenpast.training.simulation import hands, numerals
+from tenpast.training.simulation.curves import warped
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.simulation.face import Face
 from tenpast.training.simulation.handwriting import Handwriting
@@ -102,6 +103,17 @@ def simulate_numerals(seed: int, corpus: Corpus, count: int) -> Iterator[tuple[l
             value, roman = dice.choice(values), values.start == 2
             traces = Mark("numeral").drawn_as([0.2 * curve for curve in handwriting.numeral(value, roman)])
             yield [pen.draw(trace) for trace in traces], value, roman
+
+
+def corpus_digits(seed: int, corpus: Corpus) -> Iterator[tuple[list[Stroke], int, bool]]:
+    """Every real digit once, barely disguised, in the form of `simulate_numerals`."""
+    dice = Dice(seed)
+    for _, digits in corpus.writers:
+        for digit, samples in digits.items():
+            for curves in samples:
+                across, down = 1 + dice.offset(0.1), 1j + dice.offset(0.1)
+                skewed = [curve.real * across + curve.imag * down for curve in warped(dice, curves, 0.02)]
+                yield [Stroke(curve.real, curve.imag) for curve in skewed], int(digit), False
 
 
 def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace]:

@@ -8,8 +8,15 @@ import numpy as np
 
 from tenpast.clock import glyphs
 from tenpast.clock.engine import MAX_STROKES
-from tenpast.clock.page import Pose, find_pose
-from tenpast.clock.records import KINDS, OVERWRITES, SAME_NUMERAL, SAME_OTHER, UNRELATED, VALUES
+from tenpast.clock.pose import TILTS, Pose, find_pose
+from tenpast.clock.records import (
+    KINDS,
+    OVERWRITES,
+    SAME_NUMERAL,
+    SAME_OTHER,
+    UNRELATED,
+    VALUES,
+)
 from tenpast.clock.sheet import Ink, Sheet
 from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
@@ -130,8 +137,12 @@ def laid_out(strokes: list[Stroke], pose: Pose) -> Sheet:
 
 def pose_of(strokes: list[Stroke], networks: Mapping[str, Network]) -> Pose:
     page = laid_out(strokes, Pose())
-    tilts = networks["tilts"](page.appearance(page.ink.slices))
-    return find_pose(page.ink.traces, tilts, np.arange(len(strokes)))
+    return find_pose(
+        page.ink.traces,
+        np.full((len(strokes), TILTS + 1), -1, np.float32),
+        np.arange(len(strokes)),
+        lambda place: networks["tilts"](page.appearance(page.ink.slices[place : place + 1])),
+    )
 
 
 def _extent(traces: Records, symbol: Symbol) -> tuple[complex, float]:

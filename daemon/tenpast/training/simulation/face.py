@@ -4,7 +4,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from tenpast.training.simulation.curves import Curve, loops, polyline, spline, toward, zigzag
+from tenpast.training.simulation.curves import (
+    Curve,
+    loops,
+    polyline,
+    spline,
+    toward,
+    zigzag,
+)
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.simulation.handwriting import Handwriting
 from tenpast.training.simulation.letterforms import LETTERS

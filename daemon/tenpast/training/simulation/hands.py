@@ -40,7 +40,9 @@ class HandStyle:
     def __init__(self, dice: Dice, hub: complex) -> None:
         self._dice, self._hub = dice, hub
         self._shaft = dice.weighted({"line": 62, "retraced": 16, "again": 10, "double": 6, "outline": 6})
-        self._head = dice.weighted({"none": 33, "vee": 30, "barbs": 11, "triangle": 15, "filled": 11})
+        self._head = dice.weighted(
+            {"none": 33, "vee": 30, "barbs": 11, "triangle": 15, "filled": 11, "scrawl": 6}
+        )
         self._head_size = dice.about(0.115, 0.35)
         self._joined = dice.weighted({0.03: 7, 0.85: 2})
         self._inward = dice.weighted({0.05: 7, 0.6: 3})
@@ -138,6 +140,13 @@ class HandStyle:
         )
         aim, flare = dice.gauss(0, 0.2), dice.sign() * dice.uniform(0.35, 1.1)
         left, right = (tip - size * dice.about(1, 0.25) * np.exp(1j * (aim + s * flare)) for s in (1, -1))
+        if self._head == "scrawl":
+            blot = (left + right + 2 * tip) / 4
+            knots = [
+                [*dice.sample((left, tip, right, blot), dice.randint(2, 4))]
+                for _ in range(dice.randint(1, 4))
+            ]
+            return [spline(np.array(path) + dice.offsets(0.2 * size, len(path))) for path in knots]
         if self._head == "barbs":
             return [polyline(dice, [tip, barb][:: dice.choice((1, 1, -1))], 0.06) for barb in (left, right)]
         if self._head == "vee":

@@ -4,7 +4,14 @@ import numpy as np
 
 from tenpast.training.corpus import Corpus
 from tenpast.training.simulation import letterforms
-from tenpast.training.simulation.curves import Curve, bounds, polyline, squeezed, stretched, warped
+from tenpast.training.simulation.curves import (
+    Curve,
+    bounds,
+    polyline,
+    squeezed,
+    stretched,
+    warped,
+)
 from tenpast.training.simulation.dice import Dice
 
 ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
@@ -24,12 +31,14 @@ class Handwriting:
         self._spacing = dice.uniform(0.02, 0.38)
         self._looseness = dice.about(0.028, 0.45) * sloppiness
         self._hooks = dice.weighted({0.0: 4, 0.15: 4, 0.6: 2}) * min(sloppiness, 1)
-        self._retracing = dice.weighted({0.008: 17, 0.15: 2, 0.5: 0.6}) * min(sloppiness, 1)
+        self._retracing = dice.weighted({0.012: 16, 0.15: 2.5, 0.5: 0.7}) * min(sloppiness, 1)
         self._skipping = dice.weighted({0.008: 9, 0.12: 1}) * min(sloppiness, 1)
 
     def numeral(self, value: int, roman: bool = False) -> list[Curve]:
         """A numeral about 1 high, centred on 0."""
         dice = self._dice
+        if not roman and dice.chance(self._retracing / 3):
+            return self._rewritten(str(value))
         if not roman:
             return self._mended(self.text(str(value)))
         curves = self.text("IIII" if value == 4 and dice.chance(0.2) else ROMAN[value])
@@ -56,6 +65,15 @@ class Handwriting:
         lean = np.exp(1j * dice.gauss(0, 0.09))
         slant = self._slant + dice.gauss(0, 0.06)
         return [(curve - middle - slant * (curve - middle).imag) * lean for curve in curves]
+
+    def _rewritten(self, signs: str) -> list[Curve]:
+        """A poor first try, with all or part of a better one on top."""
+        dice = self._dice
+        poor, better = warped(dice, self.text(signs), 0.06), self.text(signs)
+        first = dice.choice((0, dice.randrange(len(better))))
+        if dice.chance(0.3):
+            return [poor[0], *better]
+        return poor + better[first : dice.choice((len(better), first + 1))]
 
     def _sign(self, sign: str) -> list[Curve]:
         dice = self._dice

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenpast.training.simulation.curves import Curve, bounds, loops, polyline, squeezed, toward, zigzag
+from tenpast.training.simulation.curves import (
+    Curve,
+    bounds,
+    loops,
+    polyline,
+    squeezed,
+    toward,
+    zigzag,
+)
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.simulation.face import Face
 from tenpast.training.simulation.handwriting import Handwriting

@@ -20,8 +20,9 @@ class Pen:
         self._pixel, self._staircase = dice.uniform(0.005, 0.02), dice.chance(0.15)
         # Some people pause no longer between numerals than within them.
         self._even_pauses = dice.chance(0.2)
-        self._shake = dice.about(0.009, 0.45) if "tremor" in errors else 0.0005
+        self._shake = dice.about(0.009, 0.5) if "tremor" in errors else 0.0005
         self._tremor = dice.choice(corpus.tremors) if corpus.tremors else self._own_tremor()
+        self._noise = dice.about(0.002, 0.5) if dice.chance(0.08) and "plain" not in errors else 0.0001
         self._clock = 0.0
         self._last: Trace | None = None
 
@@ -38,7 +39,7 @@ class Pen:
         phase = (times * TREMOR_HZ) % (len(self._tremor) - 1)
         sample, part = phase.astype(int), phase % 1
         points = points + self._shake * (self._tremor[sample] * (1 - part) + self._tremor[sample + 1] * part)
-        points *= self._millimetres
+        points = (points + dice.offsets(self._noise, len(points))) * self._millimetres
         pressure = np.minimum(
             0.3 + 4 * np.minimum(times - times[0], times[-1] - times), dice.uniform(0.5, 0.8)
         )
