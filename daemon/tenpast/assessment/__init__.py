@@ -1,0 +1,1 @@
+"""From a reading to measures, findings and scores. docs/assessment.md defines each."""

@@ -1,0 +1,188 @@
+"""A drawing and its reading, arranged for measuring."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from tenpast.assessment.hands import Hand, find_hands
+from tenpast.assessment.marks import Mark, Points, Unmeasurable, bearing, box, turn
+from tenpast.assessment.rim import Rim
+from tenpast.assessment.ring import Ring
+from tenpast_protocols.ink import Floats, Stroke, Units
+from tenpast_protocols.recording import Gap, Recording
+from tenpast_protocols.setup import Setup
+from tenpast_protocols.symbols import Reading
+
+NO_RIM = "the rim is unknown: no face was drawn, and no printed circle was given"
+LOST = "ink may be missing"
+_BRIEF_SECONDS = 0.1
+"""Too short a hole in a stroke for another stroke to have been lost in it."""
+
+
+@dataclass(eq=False)
+class Clock:
+    strokes: Sequence[Stroke]
+    reading: Reading
+    setup: Setup
+    units: Units | None
+    recording: Recording | None
+    finished: bool
+
+    @cached_property
+    def curves(self) -> dict[int, Points]:
+        """Every stroke that counts, in every attempt, in the order in which they were drawn."""
+        excluded = {i for symbol in self.reading.symbols if symbol.excluded for i in symbol.strokes}
+        counted = [i for i, stroke in enumerate(self.strokes) if len(stroke) and i not in excluded]
+        if self.recording and self.recording.amended:  # recovered strokes are numbered last
+            counted.sort(key=lambda i: 0.0 if (times := self.strokes[i].t) is None else times[0])
+        return {i: (self.strokes[i].x + 1j * self.strokes[i].y) * self._upright for i in counted}
+
+    @cached_property
+    def page(self) -> list[Mark]:
+        marks = (
+            Mark(symbol, {i: self.curves[i] for i in symbol.strokes if i in self.curves})
+            for symbol in self.reading.symbols
+        )
+        return [mark for mark in marks if mark.curves]
+
+    @cached_property
+    def attempts(self) -> int:
+        return max((mark.symbol.attempt or 1 for mark in self.page), default=1)
+
+    @property
+    def attempt(self) -> int:
+        return min(self.setup.attempt or self.attempts, self.attempts)
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """Those of the attempt that is scored, by when each was begun."""
+        own = (mark for mark in self.page if mark.symbol.attempt in (None, self.attempt))
+        return sorted(own, key=self.begun)
+
+    def standing(self, *kinds: str) -> list[Mark]:
+        return [mark for mark in self.marks if mark.symbol.kind in kinds and not mark.symbol.replaced]
+
+    @cached_property
+    def order(self) -> dict[int, int]:
+        return {stroke: place for place, stroke in enumerate(self.curves)}
+
+    def begun(self, mark: Mark) -> int:
+        return min(self.order[stroke] for stroke in mark.curves)
+
+    @cached_property
+    def numerals(self) -> list[Mark]:
+        return self.standing("numeral")
+
+    def written(self, value: int) -> list[Mark]:
+        return [numeral for numeral in self.numerals if numeral.value == value]
+
+    @cached_property
+    def missing(self) -> list[int]:
+        return [value for value in range(1, 13) if not self.written(value)]
+
+    @cached_property
+    def drawn_rim(self) -> Rim | None:
+        return Rim.drawn(self.standing("face"))
+
+    @cached_property
+    def known_rim(self) -> Rim | None:
+        if self.setup.form.face:
+            x, y, radius = self.setup.form.face
+            printed = Rim(complex(x, y) * self._upright, radius)
+            # A second attempt may have a face of its own, beside the printed one.
+            if not self.drawn_rim or abs(self.drawn_rim.centre - printed.centre) < radius:
+                return printed
+        return self.drawn_rim
+
+    @property
+    def rim(self) -> Rim:
+        if self.known_rim is None:
+            raise Unmeasurable(NO_RIM)
+        return self.known_rim
+
+    @cached_property
+    def pivot(self) -> complex:
+        """Good for telling order and a hand's tip from its base. Placement needs the rim's own centre."""
+        if self.known_rim:
+            return self.known_rim.centre
+        marks = self.numerals if len(self.numerals) > 2 else self.marks
+        return box(np.array([mark.middle for mark in marks]))[0] if marks else 0j
+
+    @cached_property
+    def ring(self) -> Ring:
+        return Ring.around(self.pivot, self.numerals)
+
+    def misplacement(self, numeral: Mark) -> float:
+        return abs(turn(30 * numeral.value, bearing(numeral.middle - self.rim.centre)))
+
+    @cached_property
+    def hands(self) -> list[Hand]:
+        """All but a hand for the seconds."""
+        dots = self.standing("centre")
+        hands = find_hands(self.standing("hand"), self.pivot, dots[0].middle if dots else None)
+        return [hand for hand in hands if hand.mark.symbol.hand != "second"]
+
+    def aim(self, hand: Hand) -> float:
+        """30 times the hour that a hand points at. The examiner's word outranks a reading far from it."""
+        read, symbol = self.ring.reads(hand.base, hand.vector), hand.mark.symbol
+        stated = (held.points_at for held in self.setup.held if held.strokes == symbol.strokes)
+        if symbol.points_at and symbol.points_at in stated and abs(turn(read, 30 * symbol.points_at)) > 15:
+            return 30 * symbol.points_at % 360
+        return read
+
+    def miss(self, hand: Hand, role: str) -> float:
+        """An hour hand is right anywhere from its numeral to where the minutes have carried it."""
+        hour, minute = self.setup.form.time
+        if role == "minute":
+            return abs(turn(6 * minute, self.aim(hand)))
+        return max(0, abs(turn(30 * hour + minute / 4, self.aim(hand))) - minute / 4)
+
+    @cached_property
+    def roles(self) -> dict[str, Hand]:
+        """The hands that come nearest to showing the target's hour and minute, whatever their lengths."""
+        casts = [
+            dict(zip(roles, hands, strict=False))
+            for roles in permutations(("hour", "minute"))
+            for hands in permutations(sorted(self.hands, key=lambda hand: hand.length)[:8], 2)
+        ] or [{role: hand} for hand in self.hands for role in ("hour", "minute")]
+        return min(casts, key=lambda cast: sum(self.miss(h, role) for role, h in cast.items()), default={})
+
+    def times(self, stroke: int) -> Floats:
+        times = self.strokes[stroke].t
+        if times is None or not self._timed:
+            raise Unmeasurable("the ink has no usable times")
+        return times
+
+    @cached_property
+    def long_gaps(self) -> list[Gap]:
+        """Those that could hold more than a few samples. Ink that was never read is as good as lost."""
+        unread = (mark for mark in self.page if mark.symbol.kind == "other" and mark.symbol.confidence == 0)
+        past_limit = [Gap(min(mark.curves), 0, "limit") for mark in unread]
+        recorded = self.recording.gaps if self.recording else ()
+        return [gap for gap in recorded if not self._is_brief(gap)] + past_limit
+
+    @property
+    def may_lack_strokes(self) -> bool:
+        return bool(self.long_gaps)
+
+    def _is_brief(self, gap: Gap) -> bool:
+        times = self.strokes[gap.stroke].t if 0 <= gap.stroke < len(self.strokes) else None
+        if times is None or not 0 < gap.offset < len(times) or not self.has_own_times:
+            return False
+        return bool(0 <= times[gap.offset] - times[gap.offset - 1] < _BRIEF_SECONDS)
+
+    @property
+    def has_own_times(self) -> bool:
+        return not self.recording or self.recording.timing != "arrival"
+
+    @cached_property
+    def _timed(self) -> bool:
+        times = [t for stroke in self.curves if (t := self.strokes[stroke].t) is not None]
+        return 0 < len(times) == len(self.curves) and bool(times[-1][-1] > times[0][0])
+
+    @property
+    def _upright(self) -> complex:
+        return (1, -1j, -1, 1j)[self.reading.quarter_turns % 4]

@@ -1,0 +1,103 @@
+"""The engine that users embed: it labels as it goes, and assesses when asked."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from tenpast.assessment import findings, layout, motion, scales, timing
+from tenpast.assessment.clock import Clock
+from tenpast.clock import engine
+from tenpast.clock.engine import Circle
+from tenpast.clock.model import ClockModel
+from tenpast_protocols.ink import Drawing, Stroke, Units
+from tenpast_protocols.recording import RecordedDrawing, Recording
+from tenpast_protocols.setup import DEFAULT_TARGET, Form, Outcome, Setup
+from tenpast_protocols.symbols import Json, Reading, Symbol
+
+MEASURES = timing.MEASURES | motion.MEASURES | layout.MEASURES
+
+
+def assess(clock: Clock) -> Json:
+    standing: list[Json] = []
+    withheld: list[Json] = []
+    with np.errstate(all="ignore"):
+        for rule in findings.RULES:
+            found, held_back = rule.apply(clock)
+            standing += found
+            withheld += held_back
+        return {
+            "finished": clock.finished,
+            "target": clock.setup.form.target,
+            "attempt": clock.attempt,
+            "measures": {name: measure.of(clock) for name, measure in MEASURES.items()},
+            "findings": standing,
+            "withheld": withheld,
+            "scores": scales.score(standing, withheld, finished=clock.finished, rim_known=bool(clock.known_rim)),
+        }
+
+
+class ClockEngine(engine.ClockEngine):
+    """Reads and assesses one drawing.
+
+    `printed_face` is the form's circle, or True if there is one but its place is unknown. `recording` gives
+    the gaps and the source of the times, and may be replaced as they become known.
+    """
+
+    def __init__(
+        self,
+        model: ClockModel | None = None,
+        *,
+        target: str = DEFAULT_TARGET,
+        printed_face: Circle | bool | None = None,
+        units: Units | None = None,
+        recording: Recording | None = None,
+    ) -> None:
+        circle = Circle(*printed_face) if isinstance(printed_face, tuple) else None
+        super().__init__(model, printed_face=circle)
+        self.units, self.recording = units, recording
+        self._setup = Setup(Form(target, bool(printed_face), circle))
+        self._drawn: list[Stroke] = []
+        self._latest = Reading(0, ())
+        self._finished = False
+
+    @classmethod
+    def for_form(cls, form: Form, model: ClockModel | None = None) -> "ClockEngine":
+        return cls(model, target=form.target, printed_face=Circle(*form.face) if form.face else form.printed)
+
+    def extend(self, strokes: Iterable[Stroke]) -> Reading:
+        strokes = tuple(strokes)
+        self._latest, self._finished = super().extend(strokes), False
+        self._drawn += strokes
+        return self._latest
+
+    def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
+        self._latest = super().hold(symbols, excluded)
+        self._setup = replace(self._setup, held=tuple(symbols))
+        return self._latest
+
+    def finish(self, outcome: Outcome | None = None) -> Reading:
+        """From now on omissions count, and there are scores. Another stroke reopens the drawing."""
+        self._latest, self._finished = super().finish(), True
+        self._setup = replace(self._setup, outcome=outcome)
+        return self._latest
+
+    def assessment(self, attempt: int | None = None) -> Json:
+        """`measures`, `findings` and `scores`, of the last clock on the page unless `attempt` names one."""
+        setup = replace(self._setup, attempt=attempt)
+        return assess(Clock(self._drawn, self._latest, setup, self.units, self.recording, self._finished))
+
+
+def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = None) -> tuple[Reading, Json]:
+    reader = ClockEngine.for_form(setup.form, model)
+    reader.units = drawing.units
+    reader.recording = drawing.recording if isinstance(drawing, RecordedDrawing) else None
+    reader.extend(drawing.strokes)
+    if setup.held or setup.excluded:
+        reader.hold(setup.held, setup.excluded)
+    return reader.finish(setup.outcome), reader.assessment(setup.attempt)
+
+
+def warm_up(model: ClockModel | None = None) -> None:
+    engine.warm_up(model)
+    read_finished(Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(), model)

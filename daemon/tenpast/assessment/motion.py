@@ -1,0 +1,122 @@
+"""Measures of how the pen moved, from the samples as they came."""
+
+from collections.abc import Collection
+from itertools import pairwise
+
+import numpy as np
+
+from tenpast.assessment.clock import Clock
+from tenpast.assessment.marks import Points, Unmeasurable, length, strokes_of
+from tenpast.assessment.measure import LENGTH, Measure, Measured, absent
+from tenpast.assessment.timing import duration
+from tenpast_protocols.ink import Floats
+
+TREMOR_HZ = (4, 12)
+_STEADY_SECONDS = 1.0
+_HOOK_TURN, _HOOK_AIM = np.radians(60), np.radians(45)
+_HOOK_SHARES = np.array([0.02, 0.04, 0.08, 0.15])
+_LEAST_HOOK = 0.002
+"""Of the drawing's size, which on paper is a few times the pen's resolution."""
+
+
+def speed_of(clock: Clock, strokes: Collection[int]) -> Measured:
+    _require_own_times(clock)
+    seconds = sum(duration(clock, stroke) for stroke in strokes)
+    if not seconds:
+        raise absent(clock, "line")
+    return sum(length(clock.curves[stroke]) for stroke in strokes) / seconds, strokes
+
+
+def pressure_mean(clock: Clock) -> Measured:
+    return float(_pressures(clock).mean()), clock.curves
+
+
+def pressure_sd(clock: Clock) -> Measured:
+    return float(_pressures(clock).std()), clock.curves
+
+
+def tremor_amplitude(clock: Clock) -> Measured:
+    stroke, _, power = _tremor(clock)
+    return float(np.sqrt(power.sum())), [stroke]
+
+
+def tremor_frequency(clock: Clock) -> Measured:
+    stroke, hertz, power = _tremor(clock)
+    return float(hertz[power.argmax()]), [stroke]
+
+
+def hooklets(clock: Clock) -> Measured:
+    if len(clock.curves) < 2:
+        raise absent(clock, "second stroke")
+    everything = np.concatenate(list(clock.curves.values()))
+    least = _LEAST_HOOK * max(np.ptp(everything.real), np.ptp(everything.imag))
+    hooked = [
+        stroke
+        for (stroke, curve), (_, following) in pairwise(clock.curves.items())
+        if _ends_in_hook(curve, following[0], least)
+    ]
+    return len(hooked), hooked
+
+
+def noise_count(clock: Clock) -> Measured:
+    strokes = strokes_of(mark for mark in clock.page if mark.symbol.kind == "noise")
+    return len(strokes), strokes
+
+
+def _require_own_times(clock: Clock) -> None:
+    if not clock.has_own_times:
+        raise Unmeasurable("the times are only those of arrival")
+
+
+def _pressures(clock: Clock) -> Floats:
+    sensed = [p for stroke in clock.curves if (p := clock.strokes[stroke].p) is not None]
+    if not sensed:
+        raise Unmeasurable("the ink has no pressure")
+    return np.concatenate(sensed)
+
+
+def _tremor(clock: Clock) -> tuple[int, Floats, Floats]:
+    """The power of sideways motion in the tremor band. Writing has such rhythms too, so numerals won't do."""
+    _require_own_times(clock)
+    strokes = strokes_of(clock.standing("face", "hand"))
+    stroke = max(strokes, key=lambda each: duration(clock, each), default=None)
+    if stroke is None or duration(clock, stroke) < _STEADY_SECONDS:
+        raise Unmeasurable("no stroke of the face or a hand lasts a second")
+    times = np.maximum.accumulate(clock.times(stroke))
+    step = float(times[-1] - times[0]) / (len(times) - 1)
+    if step > 0.4 / TREMOR_HZ[1]:
+        raise Unmeasurable("the pen samples too slowly")
+    path = np.interp(np.linspace(times[0], times[-1], len(times)), times, clock.curves[stroke])
+    # Differencing twice keeps the stroke's own slow sweep from leaking into the band.
+    swerve = np.diff(path, 2)
+    reach = round(0.125 / step)
+    heading = np.pad(path, reach, "edge")[2 * reach :] - np.pad(path, reach, "edge")[: -2 * reach]
+    sideways = (swerve * np.exp(-1j * np.angle(heading[1:-1]))).imag
+    window, hertz = np.hanning(len(sideways)), np.fft.rfftfreq(len(sideways), step)
+    band = (TREMOR_HZ[0] <= hertz) & (hertz <= TREMOR_HZ[1])
+    spectrum = np.fft.rfft(window * (sideways - sideways.mean()))[band]
+    amplitudes = np.abs(spectrum) / (2 * np.sin(np.pi * hertz[band] * step)) ** 2
+    return stroke, hertz[band].astype(float), 2 * amplitudes**2 / (len(window) * (window**2).sum())
+
+
+def _ends_in_hook(curve: Points, next_start: complex, least: float) -> bool:
+    backwards = curve[::-1]
+    along = np.concatenate([[0], np.abs(backwards[1:] - backwards[:-1]).cumsum()])
+    reaches = _HOOK_SHARES * along[-1]
+    corners = np.interp(reaches, along, backwards)
+    hooks, approaches = curve[-1] - corners, corners - np.interp(2 * reaches, along, backwards)
+    sharp = np.abs(np.angle(hooks * approaches.conj())) > _HOOK_TURN
+    aimed = np.abs(np.angle(hooks * (next_start - corners).conj())) < _HOOK_AIM
+    return bool((sharp & aimed & (np.abs(hooks) > least)).any())
+
+
+MEASURES = {
+    "stroke_count": Measure("strokes", lambda clock: (len(clock.curves), clock.curves), needs_all_ink=True),
+    "noise_count": Measure("strokes", noise_count, needs_all_ink=True),
+    "hooklets": Measure("strokes", hooklets, needs_all_ink=True),
+    "speed": Measure(f"{LENGTH}/s", lambda clock: speed_of(clock, clock.curves)),
+    "pressure_mean": Measure("of full scale", pressure_mean),
+    "pressure_sd": Measure("of full scale", pressure_sd),
+    "tremor_amplitude": Measure(LENGTH, tremor_amplitude),
+    "tremor_frequency": Measure("Hz", tremor_frequency),
+}

@@ -1,0 +1,60 @@
+"""The edge of the clock: a printed circle, or the face as it was drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tenpast.assessment.marks import Mark, Points, evenly, length
+from tenpast.geometry.ellipse import fit_ellipse
+from tenpast.geometry.jit import Array, kernel
+
+_POINTS = 240
+_NEARBY = np.radians(4)
+
+
+@dataclass(frozen=True)
+class Rim:
+    centre: complex
+    radius: float
+    strain: complex = 0j
+    outline: Points | None = None
+    """Offsets from the centre, along a drawn face."""
+
+    @classmethod
+    def drawn(cls, faces: list[Mark]) -> "Rim | None":
+        curves = [curve for face in faces for curve in face.curves.values()]
+        total = sum(map(length, curves))
+        if not total:
+            return None
+        points = np.concatenate([evenly(c, 1 + round(_POINTS * length(c) / total)) for c in curves])
+        centre, radius, strain = _fit(points)
+        # Less than half a ring says little of where its centre is.
+        return cls(centre, radius, strain, points - centre) if 0 < np.pi * radius < total else None
+
+    @property
+    def axes(self) -> tuple[float, float]:
+        """The ellipse's longest and shortest diameters."""
+        return 2 * self.radius / (1 - abs(self.strain)), 2 * self.radius / (1 + abs(self.strain))
+
+    @property
+    def residual(self) -> float:
+        """How far the outline strays from the ellipse, in radii."""
+        if self.outline is None:
+            return 0.0
+        rounded = np.abs(self.outline + self.strain * self.outline.conj()) / self.radius
+        return float(np.sqrt(np.mean((rounded - 1) ** 2)))
+
+    def depth(self, point: complex) -> float:
+        """How far inside the edge a point is, along its ray. Faces can be square, so real ink comes first."""
+        offset = point - self.centre
+        if self.outline is not None:
+            crossing = self.outline[np.abs(np.angle(self.outline * offset.conjugate())) < _NEARBY]
+            if len(crossing):
+                return float(np.abs(crossing).max()) - abs(offset)
+        heading = offset / abs(offset) if offset else 1
+        return self.radius / abs(heading + self.strain * heading.conjugate()) - abs(offset)
+
+
+@kernel
+def _fit(points: Array) -> tuple[complex, float, complex]:
+    return fit_ellipse(points, 1e-6)

@@ -1,0 +1,1 @@
+"""Tests: whose drawings they are, what the examiner has said of them, and their results."""

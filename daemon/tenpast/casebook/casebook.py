@@ -1,0 +1,92 @@
+"""One pen's casebook: an append-only file of entries, framed like a journal, and the filing they make."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from tenpast.casebook import entries
+from tenpast.casebook.entries import AnyEntry, Change, Undo
+from tenpast.casebook.filing import Filing
+from tenpast_protocols.errors import FilingError, TenpastError
+from tenpast_protocols.journal import framing
+
+_pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder(AnyEntry).decode
+
+
+class Casebook:
+    def __init__(self, data_dir: Path, pen: str) -> None:
+        self.pen = pen
+        self.path = data_dir / "tests" / pen / "casebook.tpc"
+        self.journals = data_dir / "journals" / pen
+        self.filing = Filing()
+        self.damaged = False
+        self.latest = 0.0
+        """When the last entry was made."""
+        self.changes: dict[str, tuple[Change, set[str]]] = {}
+        """Those in force, oldest first, each with the ids that it concerns."""
+        self._standing: list[AnyEntry] = []
+        self._seen: set[str] = set()
+        self._load()
+
+    def has_seen(self, change: Change) -> bool:
+        return change.change in self._seen
+
+    def enter(self, entry: AnyEntry) -> tuple[bytes, set[str]]:
+        """Returns the frame to append to the file, and the ids that the entry concerns."""
+        touched = self._undo(entry) if isinstance(entry, Undo) else self._apply(entry)
+        return framing.seal(_pack(entry)), touched
+
+    def signed_path(self, test: str, version: int) -> Path:
+        return self.path.with_name(f"{test}.v{version}.json")
+
+    def _apply(self, entry: AnyEntry) -> set[str]:
+        touched = self.filing.apply(entry)
+        self._standing.append(entry)
+        self.latest = entry.at
+        if isinstance(entry, Change):
+            self._seen.add(entry.change)
+            self.changes[entry.change] = entry, touched
+        return touched
+
+    def _undo(self, undo: Undo) -> set[str]:
+        """File everything again without the change, unless something since has built on it."""
+        if undo.undoes not in self.changes:
+            raise FilingError(f"there is no change {undo.undoes} to undo")
+        change, touched = self.changes[undo.undoes]
+        kept, filing = [entry for entry in self._standing if entry is not change], Filing()
+        try:
+            for entry in kept:
+                filing.apply(entry)
+        except FilingError as error:
+            raise FilingError(f"that can't be undone, as later filing depends on it: {error}") from None
+        self.filing, self._standing = filing, kept
+        del self.changes[undo.undoes]
+        self._seen.add(undo.change)
+        return touched
+
+    def _load(self) -> None:
+        read = list(self._read(self.path.read_bytes() if self.path.exists() else b""))
+        undos = [entry for entry in read if isinstance(entry, Undo)]
+        self._seen = {name for undo in undos for name in (undo.change, undo.undoes)}
+        skipped = set(self._seen)
+        for entry in read:
+            if not (isinstance(entry, Change) and entry.change in skipped):
+                try:
+                    self._apply(entry)
+                except TenpastError:
+                    self.damaged = True
+                    if isinstance(entry, entries.Drawn):  # its test is lost, but its ink can still be found
+                        self._apply(msgspec.structs.replace(entry, test=None))
+
+    def _read(self, data: bytes) -> Iterable[AnyEntry]:
+        for frame in filter(None, data.split(framing.MARK)):
+            try:
+                yield _unpack(framing.unseal(frame))
+            except (ValueError, msgspec.DecodeError):
+                self.damaged = True
+
+
+def casebooks(data_dir: Path) -> list[Casebook]:
+    return [Casebook(data_dir, path.parent.name) for path in sorted(data_dir.glob("tests/*/casebook.tpc"))]

@@ -1,0 +1,131 @@
+"""The entries of a casebook. Most are also control commands, with the same names and fields."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tenpast_protocols.journal.records import MAX_STROKES, StrokeIndex
+from tenpast_protocols.setup import DEFAULT_TARGET, Outcome, Rim
+from tenpast_protocols.symbols import Symbol
+
+Id = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}\Z")]
+Text = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f]*\Z", max_length=64)]
+Condition = Literal["command", "copy"]
+CONDITIONS: tuple[Condition, Condition] = ("command", "copy")
+Ref = tuple[str, int]
+"""A journal and a stroke in it. Unlike a place in a drawing, this outlasts splits and joins."""
+
+
+class Entry(Struct, tag_field="command", kw_only=True, omit_defaults=True):
+    pen: str = ""
+    at: float = 0
+    """Unix time, set by the daemon."""
+    by: Text = ""
+
+
+class BeginTest(Entry, tag="begin_test"):
+    test: Id
+    participant: Text = ""
+    visit: Text = ""
+    target: str = DEFAULT_TARGET
+    printed: bool = False
+    face: Rim | None = None
+
+
+class BeginDrawing(Entry, tag="begin_drawing"):
+    test: Id
+    condition: Condition
+
+
+class FinishTest(Entry, tag="finish_test"):
+    test: Id
+    outcome: Outcome = "completed"
+
+
+class SignOff(Entry, tag="sign_off"):
+    test: Id
+    digest: str = ""
+    """Of the result. If the signer gives the one that they saw, nothing else can be signed."""
+
+
+class Drawn(Entry, tag="drawn"):
+    """The first stroke of a journal."""
+
+    drawing: str
+    test: str | None = None
+    condition: Condition = "command"
+
+
+class Lapsed(Entry, tag="lapsed"):
+    """Someone else may have the pen by now, so ink is unassigned until the examiner says otherwise."""
+
+    test: str
+
+
+class Change(Entry):
+    change: Id
+    """Chosen by the sender. It makes the command safe to repeat, and names it for `undo`."""
+
+
+class Recode(Change, tag="recode"):
+    test: Id
+    participant: Text | None = None
+    visit: Text | None = None
+    target: str | None = None
+    outcome: Outcome | None = None
+    printed: bool | None = None
+    face: Rim | None = None
+
+
+class Swap(Change, tag="swap"):
+    test: Id
+
+
+class Split(Change, tag="split"):
+    drawing: Id
+    stroke: StrokeIndex
+    ref: Ref = ("", 0)
+
+
+class Join(Change, tag="join"):
+    drawing: Id
+    onto: Id
+
+
+class Move(Change, tag="move"):
+    drawing: Id
+    test: Id | None = None
+    condition: Condition = "command"
+
+
+class Correct(Change, tag="correct"):
+    drawing: Id
+    strokes: Annotated[list[StrokeIndex], Meta(min_length=1, max_length=MAX_STROKES)]
+    kind: Literal["numeral", "hand", "face", "centre", "tick", "crossout", "other", "noise", "excluded"]
+    value: Annotated[int, Meta(ge=0, le=24)] | None = None
+    hand: Literal["hour", "minute", "second", "both"] | None = None
+    points_at: Annotated[int, Meta(ge=1, le=12)] | None = None
+    replaced: bool = False
+    refs: tuple[Ref, ...] = ()
+    model: str = ""
+    overruled: tuple[Symbol, ...] = ()
+    """What the strokes were read as until then."""
+
+
+class ChooseAttempt(Change, tag="choose_attempt"):
+    drawing: Id
+    attempt: Annotated[int, Meta(ge=1, le=100)] | None = None
+
+
+class TraceFace(Change, tag="trace_face"):
+    drawing: Id
+    face: Rim | None = None
+
+
+class Undo(Change, tag="undo"):
+    undoes: Id
+
+
+Mend = Recode | Swap | Split | Join | Move | Correct | ChooseAttempt | TraceFace | Undo
+Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend
+AnyEntry = Command | Drawn | Lapsed

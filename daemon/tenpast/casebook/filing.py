@@ -1,0 +1,194 @@
+"""What a run of entries adds up to. Journals are never rewritten: a drawing only points into them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tenpast.casebook import entries
+from tenpast.casebook.entries import CONDITIONS, Condition, Ref
+from tenpast_protocols.errors import FilingError
+from tenpast_protocols.setup import Form, Outcome, Rim
+
+
+class Part(NamedTuple):
+    journal: str
+    start: int = 0
+    end: int | None = None
+    """None for all the rest, and whatever is still to come."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.journal}+{self.start}" if self.start else self.journal
+
+
+@dataclass(eq=False)
+class Test:
+    id: str
+    participant: str
+    visit: str
+    form: Form
+    began: float
+    finished: float | None = None
+    outcome: Outcome | None = None
+    condition: Condition = "command"
+    """Which drawing is being made, or was at the finish."""
+    lapsed: bool = False
+    drawings: dict[Condition, "Folio"] = field(default_factory=dict)
+    signed: list[entries.SignOff] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Folio:
+    """A drawing as it is filed. Until it is split or joined, that is one whole journal."""
+
+    id: str
+    parts: list[Part]
+    began: float
+    test: Test | None = None
+    condition: Condition = "command"
+    attempt: int | None = None
+
+
+class Filing:
+    def __init__(self) -> None:
+        self.tests: dict[str, Test] = {}
+        self.folios: dict[str, Folio] = {}
+        self.journals: set[str] = set()
+        self.corrections: dict[Ref, entries.Correct] = {}
+        self.open: Test | None = None
+        self.traced: Rim | None = None
+        self._touched: set[str] = set()
+
+    def apply(self, entry: entries.AnyEntry) -> set[str]:
+        """Returns the ids of the tests and drawings concerned. An entry that is refused changes nothing."""
+        self._touched = set()
+        match entry:
+            case entries.BeginTest():
+                self._begin(entry)
+            case entries.BeginDrawing():
+                test = self._open_test(entry.test)
+                test.condition, test.lapsed = entry.condition, False
+            case entries.FinishTest():
+                self._finish(self._open_test(entry.test), entry.outcome, entry.at)
+            case entries.Lapsed():
+                self.test(entry.test).lapsed = True
+            case entries.SignOff():
+                self.test(entry.test).signed.append(entry)
+            case entries.Drawn():
+                self._add(entry)
+            case entries.Recode():
+                self._recode(self.test(entry.test), entry)
+            case entries.Swap():
+                self._swap(self.test(entry.test))
+            case entries.Split():
+                self._split(self.folio(entry.drawing), entry.ref)
+            case entries.Join():
+                self._join(self.folio(entry.drawing), self.folio(entry.onto))
+            case entries.Move():
+                self._move(self.folio(entry.drawing), self.test(entry.test) if entry.test else None, entry.condition)
+            case entries.Correct():
+                self.folio(entry.drawing)
+                self.corrections.update(dict.fromkeys(entry.refs, entry))
+            case entries.ChooseAttempt():
+                self.folio(entry.drawing).attempt = entry.attempt
+            case entries.TraceFace():
+                self.folio(entry.drawing)
+                self.traced = entry.face
+        return set(self._touched)
+
+    def test(self, name: str) -> Test:
+        if name not in self.tests:
+            raise FilingError(f"this pen has no test {name}")
+        self._touched.add(name)
+        return self.tests[name]
+
+    def folio(self, name: str) -> Folio:
+        if name not in self.folios:
+            raise FilingError(f"this pen has no drawing {name}")
+        folio = self.folios[name]
+        self._touched.update([name, folio.test.id] if folio.test else [name])
+        return folio
+
+    def _open_test(self, name: str) -> Test:
+        if self.test(name) is not self.open:
+            raise FilingError(f"test {name} is finished")
+        return self.tests[name]
+
+    def _form(self, target: str, printed: bool, face: Rim | None) -> Form:
+        return Form(target, printed or bool(face), face or (self.traced if printed else None))
+
+    def _begin(self, entry: entries.BeginTest) -> None:
+        form = self._form(entry.target, entry.printed, entry.face)
+        if self.open:
+            self._finish(self.test(self.open.id), "interrupted", entry.at)
+        self.tests[entry.test] = Test(entry.test, entry.participant, entry.visit, form, entry.at)
+        self.open = self.test(entry.test)
+
+    def _finish(self, test: Test, outcome: Outcome, at: float) -> None:
+        test.outcome, test.finished, test.lapsed, self.open = outcome, at, False, None
+
+    def _add(self, entry: entries.Drawn) -> None:
+        test = self.test(entry.test) if entry.test else None
+        if test and entry.condition in test.drawings:
+            raise FilingError(f"test {test.id} has had another {entry.condition} drawing since")
+        self.journals.add(entry.drawing)
+        self.folios[entry.drawing] = Folio(entry.drawing, [Part(entry.drawing)], entry.at)
+        self._move(self.folio(entry.drawing), test, entry.condition)
+
+    def _recode(self, test: Test, entry: entries.Recode) -> None:
+        if entry.outcome and test is self.open:
+            raise FilingError(f"test {test.id} has no outcome until it is finished")
+        printed = test.form.printed if entry.printed is None else entry.printed
+        face = entry.face or (test.form.face if printed else None)
+        test.form = self._form(test.form.target if entry.target is None else entry.target, printed, face)
+        test.participant = test.participant if entry.participant is None else entry.participant
+        test.visit = test.visit if entry.visit is None else entry.visit
+        test.outcome = entry.outcome or test.outcome
+
+    def _swap(self, test: Test) -> None:
+        for folio in test.drawings.values():
+            folio.condition = other(folio.condition)
+        test.drawings = {folio.condition: folio for folio in test.drawings.values()}
+        test.condition = other(test.condition)
+
+    def _split(self, folio: Folio, ref: Ref) -> None:
+        journal, stroke = ref
+        holders = (
+            place
+            for place, part in enumerate(folio.parts)
+            if part.journal == journal and part.start <= stroke and (part.end is None or stroke < part.end)
+        )
+        if (place := next(holders, None)) is None or (place, stroke) == (0, folio.parts[0].start):
+            raise FilingError(f"drawing {folio.id} can't be split there")
+        part = folio.parts[place]
+        later = [part._replace(start=stroke), *folio.parts[place + 1 :]]
+        folio.parts[place:] = [part._replace(end=stroke)] if stroke > part.start else []
+        self.folios[later[0].id] = Folio(later[0].id, later, folio.began)
+        self.folio(later[0].id)
+
+    def _join(self, folio: Folio, onto: Folio) -> None:
+        if folio is onto:
+            raise FilingError("a drawing can't be joined to itself")
+        if folio.test and folio.test is not onto.test:
+            raise FilingError(f"drawing {folio.id} is in test {folio.test.id}; move it out of that first")
+        self._move(folio, None, folio.condition)
+        del self.folios[folio.id]
+        # A journal's name begins with its serial number.
+        onto.parts = sorted(onto.parts + folio.parts, key=lambda part: (len(part.journal), part[:2]))
+        if onto.test and onto.test is self.open:
+            onto.test.condition, onto.test.lapsed = onto.condition, False
+
+    def _move(self, folio: Folio, test: Test | None, condition: Condition) -> None:
+        """Whatever had the place becomes unassigned."""
+        if folio.test:
+            del folio.test.drawings[folio.condition]
+        folio.test, folio.condition = test, condition
+        if test:
+            if ousted := test.drawings.get(condition):
+                self.folio(ousted.id).test = None
+            test.drawings[condition] = folio
+            if test is self.open:
+                test.condition, test.lapsed = condition, False
+
+
+def other(condition: Condition) -> Condition:
+    return CONDITIONS[condition == "command"]

@@ -1,0 +1,142 @@
+"""A test's result, read afresh from its journals or as it was signed. The daemon and `report` share this."""
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+import msgspec
+
+from tenpast.casebook.casebook import Casebook
+from tenpast.casebook.entries import CONDITIONS, Ref
+from tenpast.casebook.filing import Folio, Test
+from tenpast.casebook.gathering import Gathered, Sheets, corrected, gather, setup_of
+from tenpast.recognizer import Recognition, Recognizer
+from tenpast_protocols.errors import FilingError
+from tenpast_protocols.files.ink_json import channels
+from tenpast_protocols.setup import Form
+from tenpast_protocols.symbols import Json, Reading
+
+SOFTWARE = version("tenpast")
+_KEPT = 6
+
+
+@dataclass
+class _Work:
+    """A recognizer part of the way through a drawing, and the last thing that it said."""
+
+    form: Form
+    recognizer: Recognizer
+    fed: list[tuple[Ref, int]] = field(default_factory=list)
+    asked: object = None
+    reading: Reading = field(default_factory=lambda: Reading(0, ()))
+    assessment: Json = field(default_factory=dict)
+
+
+class Results:
+    def __init__(self, book: Casebook, sheet_of: Sheets, recognition: Recognition) -> None:
+        self._book, self._sheet_of, self._recognition = book, sheet_of, recognition
+        self._work: OrderedDict[str, _Work] = OrderedDict()
+
+    def gather(self, folio: Folio) -> Gathered:
+        return gather(folio, self._sheet_of)
+
+    def reading(self, folio: Folio) -> Reading:
+        return self._read(folio, self.gather(folio)).reading
+
+    def drawing(self, folio: Folio, ink: bool = True) -> Json:
+        gathered = self.gather(folio)
+        work, device = self._read(folio, gathered), gathered.first.device
+        return {
+            "id": folio.id,
+            "began": folio.began,
+            "parts": [list(part) for part in folio.parts],
+            "pen_type": device.model if device else None,
+            "units": gathered.first.units,
+            "recording": msgspec.to_builtins(gathered.recording),
+            "printed_face": work.form.face,
+            "symbols": [symbol.to_json() for symbol in work.reading.symbols],
+            "quarter_turns": work.reading.quarter_turns,
+            **work.assessment,
+            **({"strokes": [channels(stroke) for stroke in gathered.strokes()]} if ink else {}),
+        }
+
+    def draft(self, test: Test, ink: bool = True) -> Json:
+        """As it reads now. `version` is null unless that is just what was last signed."""
+        drawings: Json = {name: self.drawing(folio, ink) for name, folio in sorted(test.drawings.items())}
+        if test.outcome in ("refused", "gave_up") and test.condition not in drawings:
+            drawings[test.condition] = self._blank(test)
+        result = summary(test) | {"pen": self._book.pen, "software": SOFTWARE, "model": self._recognition.model}
+        digest = _digest(result, drawings)
+        unchanged = bool(test.signed) and test.signed[-1].digest == digest
+        return result | {"drawings": drawings, "digest": digest, "version": len(test.signed) if unchanged else None}
+
+    def result(self, test: Test, number: int | None = None) -> Json:
+        """A signed version, by default the latest. With none, the draft."""
+        if number is None and not test.signed:
+            return self.draft(test)
+        number = len(test.signed) if number is None else number
+        if not 1 <= number <= len(test.signed):
+            raise FilingError(f"test {test.id} has no signed version {number}")
+        try:
+            frozen = msgspec.json.decode(self._book.signed_path(test.id, number).read_bytes(), type=Json)
+        except (OSError, msgspec.DecodeError):
+            raise FilingError(f"the file of version {number} of test {test.id} is missing or damaged") from None
+        return frozen | {"signed": summary(test)["signed"]}
+
+    def _blank(self, test: Test) -> Json:
+        """A refusal is a result too."""
+        recognizer = self._recognition.new_recognizer(test.form)
+        recognizer.finish(test.outcome)
+        nothing: Json = dict.fromkeys(("id", "pen_type", "units", "recording"))
+        empty: Json = {"parts": [], "strokes": [], "symbols": [], "quarter_turns": 0}
+        return nothing | empty | {"printed_face": test.form.face} | recognizer.assessment()
+
+    def _read(self, folio: Folio, gathered: Gathered) -> _Work:
+        setup, lengths = corrected(setup_of(folio), self._book.filing, gathered.refs), gathered.lengths()
+        # Out of the cache while it is being changed, so that a failure leaves nothing half done.
+        work = self._work.pop(folio.id, None)
+        if work is None or work.form != setup.form or work.fed != lengths[: len(work.fed)]:
+            work = _Work(setup.form, self._recognition.new_recognizer(setup.form))
+        finished = _is_finished(folio, gathered)
+        if work.asked != (asked := (setup, len(lengths), gathered.recording, finished)):
+            recognizer = work.recognizer
+            recognizer.units, recognizer.recording = gathered.first.units, gathered.recording
+            recognizer.extend(gathered.strokes(len(work.fed)))
+            work.reading = recognizer.hold(setup.held, setup.excluded)
+            if finished:
+                work.reading = recognizer.finish(setup.outcome)
+            work.fed, work.asked, work.assessment = lengths, asked, recognizer.assessment(setup.attempt)
+        self._work[folio.id] = work
+        if len(self._work) > _KEPT:
+            self._work.popitem(last=False)
+        return work
+
+
+def summary(test: Test) -> Json:
+    return {
+        "test": test.id,
+        "participant": test.participant,
+        "visit": test.visit,
+        "target": test.form.target,
+        "printed": test.form.printed,
+        "face": test.form.face,
+        "began": test.began,
+        "finished": test.finished,
+        "outcome": test.outcome,
+        "condition": test.condition,
+        "lapsed": test.lapsed,
+        "filed": {name: folio.id if (folio := test.drawings.get(name)) else None for name in CONDITIONS},
+        "signed": [{"version": n, "by": each.by, "at": each.at} for n, each in enumerate(test.signed, 1)],
+    }
+
+
+def _is_finished(folio: Folio, gathered: Gathered) -> bool:
+    if test := folio.test:
+        return test.outcome is not None or test.condition != folio.condition
+    return folio.parts[-1].end is not None or gathered.sheets[folio.parts[-1].journal].ended
+
+
+def _digest(result: Json, drawings: Json) -> str:
+    inkless = {name: drawing | {"strokes": None} for name, drawing in drawings.items()}
+    return hashlib.sha256(msgspec.json.encode([result | {"signed": None}, inkless])).hexdigest()[:32]

@@ -1,0 +1,76 @@
+"""A screen as a pen. Its page sends ink in order, one request at a time, and again until it is answered."""
+
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tenpast.casebook.entries import Condition, Id
+from tenpast.service.scribe import Scribe
+from tenpast_protocols.errors import BusError
+from tenpast_protocols.journal.records import Number
+from tenpast_protocols.pens.events import PenUp, Report, Samples
+
+KIND = "kiosk"
+SILENCE_SECONDS = 3
+"""The page speaks every second. After this long, it may be holding ink that never arrives."""
+_SAME_INSTANT = 2e-6
+
+Channel = Annotated[list[Number], Meta(max_length=2000)]
+
+
+class KioskInk(Struct, tag_field="command", tag="kiosk_ink"):
+    """With no samples, it says that everything drawn so far has been sent."""
+
+    pen: str
+    test: Id
+    condition: Condition
+    x: Channel = []
+    y: Channel = []
+    t: Channel = []
+    p: Annotated[list[Annotated[float, Meta(ge=0, le=1)]], Meta(max_length=2000)] = []
+    continues: bool = False
+    up: bool = False
+
+    def __post_init__(self) -> None:
+        if not len(self.x) == len(self.y) == len(self.t) or len(self.p) not in (0, len(self.x)):
+            raise ValueError("x, y, t and p differ in length")
+        if any(later <= earlier for earlier, later in pairwise(self.t)):
+            raise ValueError("t must rise")
+
+
+def may_be(page: str | None, test: str, condition: Condition) -> bool:
+    """A kiosk's ink says whose it is, however late it comes."""
+    return not (page or "").startswith(f"{KIND}/") or page == _page(test, condition)
+
+
+def _page(test: str, condition: Condition) -> str:
+    return f"{KIND}/{test}/{condition}"
+
+
+class Kiosk:
+    def __init__(self, scribe: Scribe, receive: Callable[[Sequence[Report], float], float]) -> None:
+        self._scribe, self._receive = scribe, receive
+        self._heard = self._busy_until = 0.0
+        sheet = scribe.drawing
+        self._latest = (sheet.page, sheet.origin + sheet.last_t) if sheet else (None, 0.0)
+
+    def take(self, ink: KioskInk, now: float) -> None:
+        if now < self._busy_until:
+            raise BusError("busy: ink is arriving too fast")
+        page, sheet = _page(ink.test, ink.condition), self._scribe.drawing
+        known = bisect(ink.t, self._latest[1] + _SAME_INSTANT) if page == self._latest[0] else 0
+        x, y, t, p = (channel[known:] for channel in (ink.x, ink.y, ink.t, ink.p))
+        if sheet and sheet.page == page:
+            self._heard = now
+            self._scribe.make_whole(reopen=bool(t) and ink.continues)
+        reports: list[Report] = [Samples(x, y, t, p, "pen", page)] if t else []
+        if t:
+            self._latest, self._heard = (page, t[-1]), now
+        self._busy_until = now + self._receive(reports + [PenUp()] * ink.up, now)
+
+    def tick(self, now: float) -> None:
+        if now - self._heard > SILENCE_SECONDS:
+            self._scribe.interrupt("link")
