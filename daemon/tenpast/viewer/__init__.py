@@ -1,0 +1,1 @@
+"""The web pages and their bridge to the bus. To the daemon it is just another subscriber."""

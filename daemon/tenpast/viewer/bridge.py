@@ -1,0 +1,91 @@
+"""One browser's WebSocket: the bus's news goes out as JSON, and commands come in."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+
+import msgspec
+from aiohttp import WSMsgType, web
+
+from tenpast.client import Client, Update
+from tenpast.viewer.tokens import Pass
+from tenpast_protocols.bus import Message
+from tenpast_protocols.errors import NoAnswer, TenpastError
+
+Connect = Callable[[str | None], Client]
+"""Makes a client that follows one pen, or all."""
+
+KIOSK_COMMANDS = {"kiosk_start", "kiosk_ink", "begin_drawing", "finish_test"}
+KIOSK_FIELDS = {"test", "target", "printed", "condition", "open", "busy"}
+"""All that a kiosk is ever told."""
+_REVOKED = 4401
+
+
+class Bridge:
+    def __init__(
+        self, socket: web.WebSocketResponse, connect: Connect, pen: str | None, check: Callable[[], Pass | None]
+    ) -> None:
+        self._socket, self._connect, self._pen, self._check = socket, connect, pen, check
+
+    async def run(self, holder: Pass, as_kiosk: bool) -> None:
+        if not as_kiosk:
+            arguments = (holder, asyncio.get_running_loop())
+            threading.Thread(target=self._relay, args=arguments, daemon=True).start()
+        watching = asyncio.create_task(self._close_when_revoked(holder))
+        try:
+            with self._connect(self._pen) as client:
+                async for frame in self._socket:
+                    if frame.type is not WSMsgType.TEXT or self._check() != holder:
+                        break
+                    await self._send(await self._answer(frame.data, client, holder, as_kiosk))
+        finally:
+            watching.cancel()
+            await self._socket.close()
+
+    async def _answer(self, text: str, client: Client, holder: Pass, as_kiosk: bool) -> Message:
+        reply: Message = {"kind": "reply"}
+        try:
+            fields = msgspec.json.decode(text, type=Message)
+            reply["id"], command = fields.pop("id", None), str(fields.pop("command", ""))
+            # These two are about the whole ward, and every other command is about this socket's pen alone.
+            if not self._pen or command in ("status", "reload_keys") or (as_kiosk and command not in KIOSK_COMMANDS):
+                return reply | {"error": "this page may not do that"}
+            fields |= {"pen": self._pen, "by": fields.get("by") or holder.name}
+            result = await asyncio.to_thread(lambda: client.request(command, **fields))
+        except (TenpastError, msgspec.DecodeError, RecursionError, OverflowError, TypeError, ValueError) as error:
+            return reply | {"error": str(error), "retry": isinstance(error, NoAnswer)}
+        return reply | {"result": {k: v for k, v in result.items() if not as_kiosk or k in KIOSK_FIELDS}}
+
+    def _relay(self, holder: Pass, loop: asyncio.AbstractEventLoop) -> None:
+        """A client for each browser, so that one which falls behind catches up without holding up the rest."""
+        with self._connect(self._pen) as client, suppress(RuntimeError, CancelledError):  # the loop has gone
+            for update in client:
+                if self._socket.closed:
+                    return
+                if news := self._news(update, holder):
+                    asyncio.run_coroutine_threadsafe(self._send(news), loop).result()
+
+    def _news(self, update: Update, holder: Pass) -> Message | None:
+        message = update.message
+        if update.kind == "status":
+            message = {
+                "warm": message["warm"],
+                "pens": {name: pen for name, pen in message["pens"].items() if holder.covers(name)},
+                "faults": [fault for fault in message["faults"] if holder.covers(fault["pen"])],
+            }
+        elif update.kind == "stale":
+            message = {}
+        elif update.pen != self._pen:
+            return None
+        return {"kind": update.kind, "message": message}
+
+    async def _send(self, message: Message) -> None:
+        with suppress(ConnectionError):
+            await self._socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)
+
+    async def _close_when_revoked(self, holder: Pass) -> None:
+        while self._check() == holder:
+            await asyncio.sleep(1)
+        await self._socket.close(code=_REVOKED)

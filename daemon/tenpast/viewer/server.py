@@ -1,0 +1,183 @@
+"""The web server. Nothing, not even a style sheet, is served without a token."""
+
+import asyncio
+import ipaddress
+import ssl
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from yarl import URL
+
+from tenpast.viewer import report
+from tenpast.viewer.bridge import Bridge, Connect
+from tenpast.viewer.tokens import Pass, Tokens
+from tenpast_protocols.bus import NAME
+from tenpast_protocols.errors import BusError, ConfigError
+
+STATIC = Path(__file__).parent / "static"
+MAX_SOCKETS = 128
+MAX_SOCKETS_FOR_A_TOKEN = 32
+MAX_MESSAGE_BYTES = 256 * 1024
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_COOKIE_SECONDS = 400 * 24 * 3600
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    host: str = "127.0.0.1"
+    port: int = 0
+    names: Sequence[str] = ()
+    """What browsers may call this machine, besides `host`."""
+    cert: Path | None = None
+    key: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.is_loopback or self.cert):
+            raise ConfigError(f"{self.host} can be reached from the network, so it needs TLS: give --cert")
+        if self.host in ("", "0.0.0.0", "::") and not self.names:
+            raise ConfigError("give --name, the name by which tablets will reach this machine")
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def answers_to(self, name: str | None) -> bool:
+        return name in (self.host, *map(str.lower, self.names), *(_LOOPBACK_NAMES if self.is_loopback else ()))
+
+    def tls(self) -> ssl.SSLContext | None:
+        if self.cert is None:
+            return None
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        try:
+            context.load_cert_chain(self.cert, self.key)
+        except OSError as error:
+            raise ConfigError(f"{self.cert} and its key can't be used: {error.strerror}") from None
+        return context
+
+
+class Viewer:
+    def __init__(self, site: Site, tokens: Tokens, connect: Connect) -> None:
+        self._site, self._tokens, self._connect = site, tokens, connect
+        self._sockets: dict[web.WebSocketResponse, Pass] = {}
+        self._cookie = ""
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[URL]:
+        site, app = self._site, web.Application(middlewares=[self._guard])
+        app.router.add_get("/", self._home)
+        app.router.add_get("/kiosk/{pen}", self._kiosk)
+        app.router.add_get("/socket", self._socket)
+        app.router.add_get("/report/{pen}/{test}", self._report)
+        app.router.add_static("/static", STATIC)
+        app.on_response_prepare.append(_add_headers)
+        app.on_shutdown.append(self._hang_up)
+        # An access log would hold tokens and test ids.
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, site.host, site.port, ssl_context=site.tls()).start()
+            port = runner.addresses[0][1]
+            self._cookie = f"tenpast-{port}"  # cookies take no notice of ports
+            yield URL.build(scheme="https" if site.cert else "http", host=[*site.names, site.host][0], port=port)
+        finally:
+            await runner.cleanup()
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            known = self._site.answers_to(request.url.host)
+        except ValueError:
+            known = False
+        if not known:
+            raise web.HTTPForbidden(text="This server does not answer to that name. See --name.")
+        origin = request.headers.get("Origin")
+        if origin is not None and origin != f"{request.scheme}://{request.host}":
+            raise web.HTTPForbidden(text="Requests from other sites are refused.")
+        self._holder(request)
+        if "token" in request.query and request.path != "/socket":
+            # Out of the address bar, and out of scripts' reach.
+            onward = web.HTTPSeeOther(request.rel_url.without_query_params("token") if request.match_info.route.resource else "/")
+            onward.set_cookie(
+                self._cookie,
+                request.query["token"],
+                max_age=_COOKIE_SECONDS,
+                httponly=True,
+                secure=request.secure,
+                samesite="Lax",
+            )
+            raise onward
+        return await handler(request)
+
+    def _token(self, request: web.Request) -> str:
+        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        return request.query.get("token") or bearer or request.cookies.get(self._cookie, "")
+
+    def _holder(self, request: web.Request, pen: str | None = None, *, examiner: bool = False) -> Pass:
+        holder = self._tokens.check(self._token(request))
+        if holder is None:
+            raise web.HTTPUnauthorized(text="Open the address that Tenpast printed, with its token.")
+        if (examiner and holder.kiosk) or (pen is not None and not (NAME.fullmatch(pen) and holder.covers(pen))):
+            raise web.HTTPForbidden(text="This token is not for that.")
+        return holder
+
+    async def _home(self, request: web.Request) -> web.StreamResponse:
+        holder = self._holder(request)
+        if holder.kiosk and holder.pens:
+            raise web.HTTPSeeOther(f"/kiosk/{holder.pens[0]}")
+        return web.FileResponse(STATIC / "index.html")
+
+    async def _kiosk(self, request: web.Request) -> web.StreamResponse:
+        self._holder(request, request.match_info["pen"])
+        return web.FileResponse(STATIC / "kiosk.html")
+
+    async def _socket(self, request: web.Request) -> web.StreamResponse:
+        pen, as_kiosk, token = request.query.get("pen"), "kiosk" in request.query, self._token(request)
+        holder, open_now = self._holder(request, pen, examiner=not as_kiosk), list(self._sockets.values())
+        if len(open_now) >= MAX_SOCKETS or open_now.count(holder) >= MAX_SOCKETS_FOR_A_TOKEN:
+            raise web.HTTPServiceUnavailable(text="Too many pages are open.")
+        socket = web.WebSocketResponse(heartbeat=10, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
+        self._sockets[socket] = holder
+        try:
+            await socket.prepare(request)
+            await Bridge(socket, self._connect, pen, lambda: self._tokens.check(token)).run(holder, as_kiosk)
+        finally:
+            del self._sockets[socket]
+        return socket
+
+    async def _report(self, request: web.Request) -> web.StreamResponse:
+        pen, test, version = request.match_info["pen"], request.match_info["test"], request.query.get("version", "")
+        self._holder(request, pen, examiner=True)
+        which = {"version": int(version)} if version.isdecimal() and len(version) < 9 else {"draft": version == "draft"}
+
+        def render() -> str:
+            with self._connect(pen) as client:
+                return report.render(client.request("result", pen=pen, test=test, **which))
+
+        try:
+            page = await asyncio.to_thread(render)
+        except BusError as error:
+            raise web.HTTPNotFound(text=str(error)) from None
+        policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+        return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": policy})
+
+    async def _hang_up(self, _: web.Application) -> None:
+        await asyncio.gather(*(socket.close() for socket in self._sockets if socket.prepared))
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)

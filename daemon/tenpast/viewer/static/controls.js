@@ -1,0 +1,90 @@
+// The card that says whose test this is, and what can be done next.
+import { fold } from "./assessment.js";
+import * as dialogs from "./dialogs.js";
+import { button, complain, h, when, words } from "./dom.js";
+import { chip, title } from "./lists.js";
+
+const primary = { className: "primary grow" };
+
+export function controls(page, drawing) {
+  const { test } = page.view;
+  return h("section.card", {}, test ? ofTest(page, test) : withoutTest(page, drawing), filing(page, test, drawing));
+}
+
+function withoutTest(page, drawing) {
+  return [
+    h("h2", {}, drawing ? "Unassigned drawing" : "No test is open"),
+    h("p.quiet", {}, drawing ? `Begun ${when(drawing.began)}. It is in no test.` : "Begin one before the patient draws."),
+    h("div.row", {}, button("Begin test", () => dialogs.beginTest(page), primary), pastTests(page)),
+  ];
+}
+
+const pastTests = (page) => h("a.button", { href: `#/${page.pen}/tests` }, "Past tests");
+
+function ofTest(page, test) {
+  return [
+    h("div.row", {}, h("h2.grow", {}, title(test)), chip(words(test.outcome ?? "in progress"), !test.outcome && "good")),
+    h("p.quiet", {}, `${when(test.began)} · target ${test.target}${test.printed ? " · printed circle" : ""}`),
+    test.outcome ? whenFinished(page, test) : whileOpen(page, test),
+  ];
+}
+
+function whileOpen(page, test) {
+  const { drawing: loose } = page.view;
+  const begin = (condition) => () => page.act("begin_drawing", { test: test.test, condition });
+  const onto = test.filed[test.condition];
+  const adopt = () =>
+    onto
+      ? page.act("join", { drawing: loose.id, onto })
+      : page.act("move", { drawing: loose.id, test: test.test, condition: test.condition });
+  return [
+    (loose || test.lapsed) &&
+      h(
+        "div.notice",
+        {},
+        "New ink is being kept apart from this test, as it may be someone else's.",
+        loose
+          ? button(`Same patient: add it to the ${test.condition} clock`, adopt)
+          : button("Same patient: carry on", begin(test.condition)),
+      ),
+    h(
+      "div.row",
+      {},
+      test.condition === "command" && button("Next: copy", begin("copy"), { className: "grow" }),
+      button("Finish", () => dialogs.finishTest(page, test), primary),
+    ),
+  ];
+}
+
+function whenFinished(page, test) {
+  const report = (text, version) =>
+    h("a.button", { href: `/report/${page.pen}/${test.test}?version=${version}`, target: "_blank" }, text);
+  const signature = ({ version, by, at }) => h("p.quiet", {}, `Version ${version} signed off by ${by}, ${when(at)}`);
+  return [
+    test.signed.map(signature),
+    test.signed.length && !test.version && h("p.notice", {}, "What is shown has changed since it was signed off."),
+    h(
+      "div.row",
+      {},
+      !test.version && button("Sign off", () => dialogs.signOff(page, test), primary),
+      report("Report", test.version ?? "draft"),
+      test.signed.filter(({ version }) => version !== test.version).map(({ version }) => report(`Version ${version}`, version)),
+      button("Next test", () => dialogs.beginTest(page), test.version ? primary : {}),
+    ),
+  ];
+}
+
+function filing(page, test, drawing) {
+  const attempts = [...new Set(drawing?.symbols.map((symbol) => symbol.attempt))].filter(Boolean);
+  const actions = [
+    test && button("Edit details", () => dialogs.recode(page, test)),
+    test && button("Swap command and copy", () => page.act("swap", { test: test.test })),
+    drawing?.id && button("Move or join", () => dialogs.refile(page, drawing).catch(complain)),
+    drawing?.id && button("Use as the printed circle", () => page.act("trace_face", { drawing: drawing.id })),
+    ...attempts
+      .filter((attempt) => attempt !== drawing.attempt)
+      .map((attempt) => button(`Score attempt ${attempt}`, () => page.act("choose_attempt", { drawing: drawing.id, attempt }))),
+    test && !test.outcome && button("Begin another test", () => dialogs.beginTest(page)),
+  ];
+  return actions.some(Boolean) && fold("Filing", h("div.row", {}, actions));
+}

@@ -1,0 +1,40 @@
+// Strokes are {x: [], y: [], t: []}, and boxes are [left, top, right, bottom].
+
+export function boxOf(strokes) {
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y } of strokes) {
+    for (let i = 0; i < x.length; i++) {
+      box[0] = Math.min(box[0], x[i]);
+      box[1] = Math.min(box[1], y[i]);
+      box[2] = Math.max(box[2], x[i]);
+      box[3] = Math.max(box[3], y[i]);
+    }
+  }
+  return box;
+}
+
+export const middleOf = (box) => [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2];
+export const sideOf = (box) => Math.max(box[2] - box[0], box[3] - box[1]);
+export const holds = (outer, inner) =>
+  inner[0] >= outer[0] && inner[1] >= outer[1] && inner[2] <= outer[2] && inner[3] <= outer[3];
+
+export function distanceTo({ x, y }, point) {
+  let least = Infinity;
+  for (let i = 0; i < x.length; i++) {
+    const before = Math.max(i - 1, 0);
+    const [dx, dy, px, py] = [x[before] - x[i], y[before] - y[i], point.x - x[i], point.y - y[i]];
+    const along = Math.min(1, Math.max(0, (px * dx + py * dy) / (dx * dx + dy * dy || 1)));
+    least = Math.min(least, Math.hypot(px - along * dx, py - along * dy));
+  }
+  return least;
+}
+
+/** Whether most of a stroke lies within a loop. */
+export function isCaught({ x, y }, loop) {
+  const inside = (px, py) =>
+    loop.reduce((odd, a, i) => {
+      const b = loop.at(i - 1);
+      return odd !== (a.y > py !== b.y > py && px < a.x + ((py - a.y) * (b.x - a.x)) / (b.y - a.y));
+    }, false);
+  return x.filter((px, i) => inside(px, y[i])).length > 0.6 * x.length;
+}

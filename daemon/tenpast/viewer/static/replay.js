@@ -1,0 +1,64 @@
+import { button, h } from "./dom.js";
+
+/** A scrubber over a drawing's own times. `until` is undefined when the whole drawing is shown. */
+export class Replay {
+  until;
+  #span = [0, 0];
+  #frame = 0;
+  #play = button("Replay", () => (this.#frame ? this.#pause() : this.#start()));
+  #slider = h("input", { type: "range", min: 0, max: 1, step: "any", value: 1, ariaLabel: "Time" });
+  #clock = h("output");
+  element = h("div.row", {}, this.#play, this.#slider, this.#clock);
+
+  constructor(changed) {
+    this.changed = changed;
+    this.#slider.oninput = () => {
+      this.#pause();
+      this.#seek(this.#slider.valueAsNumber);
+    };
+  }
+
+  cover(strokes) {
+    const times = strokes.flatMap(({ t }) => (t?.length ? [t[0], t.at(-1)] : []));
+    this.#span = times.length ? [Math.min(...times), Math.max(...times)] : [0, 0];
+    this.#play.disabled = this.#slider.disabled = !times.length;
+    this.#caption();
+  }
+
+  stop() {
+    this.#pause();
+    this.#slider.value = 1;
+    this.until = undefined;
+  }
+
+  #start() {
+    const length = 1000 * (this.#span[1] - this.#span[0]);
+    const began = performance.now() - (this.#slider.valueAsNumber % 1) * length;
+    const step = () => {
+      const share = Math.min(1, (performance.now() - began) / length);
+      this.#frame = requestAnimationFrame(step);
+      this.#seek(share);
+      if (share === 1) this.#pause();
+    };
+    this.#play.textContent = "Pause";
+    step();
+  }
+
+  #pause() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    this.#play.textContent = "Replay";
+  }
+
+  #seek(share) {
+    const [start, end] = this.#span;
+    this.#slider.value = share;
+    this.until = share < 1 ? start + share * (end - start) : undefined;
+    this.#caption();
+    this.changed();
+  }
+
+  #caption() {
+    this.#clock.value = `${((this.until ?? this.#span[1]) - this.#span[0]).toFixed(1)} s`;
+  }
+}

@@ -1,0 +1,76 @@
+"""Who may open the viewer. Only a hash of each token is kept."""
+
+import hashlib
+import secrets
+from pathlib import Path
+
+import msgspec
+
+from tenpast_drivers import storage
+from tenpast_protocols.bus import NAME, NAME_RULE
+from tenpast_protocols.errors import ConfigError
+
+
+class Pass(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    pens: tuple[str, ...] | None
+    """None for every pen."""
+    kiosk: bool
+
+    def covers(self, pen: str) -> bool:
+        return self.pens is None or pen in self.pens
+
+    def describe(self) -> str:
+        pens = "every pen" if self.pens is None else ", ".join(self.pens)
+        return f"may {'draw as' if self.kiosk else 'examine with'} {pens}"
+
+
+class Tokens:
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = data_dir / "keys" / "tokens"
+        self._passing: dict[str, Pass] = {}
+
+    def issue(self, holder: Pass) -> str:
+        for name in (holder.name, *(holder.pens or ())):
+            if not NAME.fullmatch(name):
+                raise ConfigError(f"{name!r} won't do: {NAME_RULE}")
+        if holder.kiosk and len(holder.pens or ()) != 1:
+            raise ConfigError("a kiosk's token needs exactly one --pen")
+        if any(each.name == holder.name for each in self.holders().values()):
+            raise ConfigError(f"{holder.name} already has a token; revoke it first")
+        token = secrets.token_urlsafe(24)
+        storage.save(self._folder / _hash(token), msgspec.json.encode(holder))
+        return token
+
+    def issue_passing(self) -> str:
+        """One for the operator, which ends with this process."""
+        token = secrets.token_urlsafe(24)
+        self._passing[_hash(token)] = Pass("operator", None, kiosk=False)
+        return token
+
+    def revoke(self, name: str) -> None:
+        own = [path for path, holder in self.holders().items() if holder.name == name]
+        if not own:
+            raise ConfigError(f"{name} has no token")
+        for path in own:
+            path.unlink()
+        storage.sync(self._folder)
+
+    def holders(self) -> dict[Path, Pass]:
+        found = ((path, _load(path)) for path in sorted(self._folder.glob("[0-9a-f]*")))
+        return {path: holder for path, holder in found if holder}
+
+    def check(self, token: str) -> Pass | None:
+        digest = _hash(token)
+        return self._passing.get(digest) or _load(self._folder / digest)
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _load(path: Path) -> Pass | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Pass)
+    except (OSError, msgspec.DecodeError):
+        return None
