@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint
 
 demo: $(VENV)/installed
-	$(BIN)/tenpast demo
+	$(BIN)/tenpast demo --stay
 
 test: $(VENV)/installed
 	$(BIN)/pytest

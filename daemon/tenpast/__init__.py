@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tenpast.assessment.engine import ClockEngine
     from tenpast.client import Client
-    from tenpast.clock.engine import Circle, ClockEngine
+    from tenpast.clock.engine import Circle
     from tenpast.clock.model import ClockModel
     from tenpast_protocols.errors import TenpastError
     from tenpast_protocols.ink import Drawing, Stroke
@@ -27,7 +28,7 @@ __all__ = [
 _HOMES = {
     "Circle": "tenpast.clock.engine",
     "Client": "tenpast.client",
-    "ClockEngine": "tenpast.clock.engine",
+    "ClockEngine": "tenpast.assessment.engine",
     "ClockModel": "tenpast.clock.model",
     "Drawing": "tenpast_protocols.ink",
     "Reading": "tenpast_protocols.symbols",

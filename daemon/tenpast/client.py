@@ -10,7 +10,7 @@ import zmq
 
 from tenpast.endpoints import Endpoint, attach, default_data_dir, find_endpoint
 from tenpast_protocols import bus
-from tenpast_protocols.errors import BusError, ConfigError
+from tenpast_protocols.errors import BusError, ConfigError, NoAnswer
 
 SILENCE_SECONDS = 3.0
 
@@ -49,6 +49,8 @@ class Client:
         self._named = {"publish": publish, "control": control}
         self._data_dir = Path(data_dir) if data_dir else default_data_dir()
         self.drawings: dict[str, LiveDrawing] = {}
+        self.tests: dict[str, bus.Message] = {}
+        """Each pen's open test."""
         self._pen, self._key, self._timeout = pen, key, timeout
         # Snapshots from some other daemon would be worse than none.
         self._can_fetch = bool(control or data_dir or not publish)
@@ -83,7 +85,7 @@ class Client:
                 hint = (
                     "is it running, and is this key enrolled?" if self._key else "is `tenpast serve` running?"
                 )
-                raise BusError(f"no daemon answers at {self.control}: {hint}")
+                raise NoAnswer(f"no daemon answers at {self.control}: {hint}")
             reply = bus.unpack(socket.recv())
         if "error" in reply:
             raise BusError(reply["error"])
@@ -131,11 +133,19 @@ class Client:
         if topic.startswith(bus.STATUS):
             wanted = (each for each in message["topics"].items() if self._pen in (None, bus.pen_of(each[0])))
             return any(seq > self._seen.get(name, 0) for name, seq in wanted)
-        return bool(message["seq"] > self._seen.get(topic, 0) + 1)
+        ahead = message["seq"] - self._seen.get(topic, 0)
+        return bool(
+            ahead > 1 or (ahead == 1 and topic.startswith("ink/") and self._goes_back(topic, message))
+        )
+
+    def _goes_back(self, topic: str, ink: bus.Message) -> bool:
+        """Within a test, a page that was left can be taken up again."""
+        drawing = self.drawings.get(bus.pen_of(topic))
+        return ink["stroke"] > 0 and not ink["earlier"] and (drawing is None or drawing.id != ink["drawing"])
 
     def _catch_up(self) -> Iterator[Update]:
         snapshot = self.request("snapshot", pen=self._pen)
-        self._run, self._seen = snapshot["run"], snapshot["topics"]
+        self._run, self._seen, self.tests = snapshot["run"], snapshot["topics"], snapshot["tests"]
         pens = snapshot["pens"]
         self.drawings = {
             pen: LiveDrawing(state["drawing"], state["strokes"], state["labels"])
@@ -150,6 +160,10 @@ class Client:
         is_current = drawing is not None and drawing.id == message.get("drawing")
         if kind == "labels" and drawing and is_current:
             drawing.labels = message
+        elif kind == "test" and not message["outcome"]:
+            self.tests[pen] = message
+        elif kind == "test" and self.tests.get(pen, {}).get("test") == message["test"]:
+            del self.tests[pen]
         elif kind == "ink" and (is_current or not message["earlier"]):
             if drawing is None or not is_current:
                 drawing = self.drawings[pen] = LiveDrawing(message["drawing"])

@@ -1,4 +1,4 @@
-"""A screen that shows the kiosk page. Its ink comes through the control socket, so there is no link to keep."""
+"""A screen that shows the kiosk page. Its ink comes through the control socket."""
 
 from tenpast_drivers.driver import Host, PenSpec, steady_time
 from tenpast_protocols.errors import ConfigError

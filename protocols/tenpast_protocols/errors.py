@@ -27,3 +27,11 @@ class ConfigError(TenpastError):
 
 class BusError(TenpastError):
     """A daemon can't be reached, or refuses a request."""
+
+
+class NoAnswer(BusError):
+    """The request may or may not have been carried out. It is safe to repeat."""
+
+
+class FilingError(TenpastError):
+    """A command doesn't fit the tests and drawings that there are."""

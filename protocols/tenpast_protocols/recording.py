@@ -1,11 +1,12 @@
 """What is known of how a drawing was captured, so that lost ink is never read as ink not drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
 
 from tenpast_protocols.ink import Drawing
+from tenpast_protocols.setup import Setup
 
 Timing = Literal["pen", "counted", "arrival"]
 """Where sample times come from: the pen's clock, counting samples between its stamps, or the host."""
@@ -31,3 +32,4 @@ class Recording(Struct, frozen=True):
 @dataclass(frozen=True, kw_only=True)
 class RecordedDrawing(Drawing):
     recording: Recording
+    setup: Setup = field(default_factory=Setup)

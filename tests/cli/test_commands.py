@@ -83,7 +83,7 @@ async def test_real_clocks_as_anoto_bytes_have_95_percent_of_numerals_right(fold
 
 def test_the_demo_draws_on_a_terminal():
     screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "tenpast", "demo", "--speed", "30"]
+    command = [sys.executable, "-m", "tenpast", "demo", "--speed", "30", "--no-stay"]
     with subprocess.Popen(
         command, stdout=terminal, env={**os.environ, "TERM": "xterm", "PYTHONUTF8": "1"}
     ) as demo:

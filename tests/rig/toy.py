@@ -4,9 +4,9 @@ import logging
 import sys
 from pathlib import Path
 
+from tenpast.recognizer import Recognition
 from tenpast.service.config import load_config
 from tenpast.service.daemon import serve
-from tenpast.service.labeller import Recognition
 from tenpast_protocols.symbols import Reading, Symbol
 
 FATAL_LENGTH = 13
@@ -15,14 +15,23 @@ FATAL_LENGTH = 13
 class Counter:
     """Reads each stroke as a numeral whose value is its number of points, and fails on one length."""
 
-    def __init__(self):
+    def __init__(self, form):
         self.symbols = ()
 
-    def add(self, stroke):
-        if len(stroke) == FATAL_LENGTH and stroke.p[0] > 0.99:
-            raise RuntimeError(f"choked on {stroke.x}")
-        self.symbols += (Symbol("numeral", (len(self.symbols),), value=len(stroke)),)
+    def extend(self, strokes):
+        for stroke in strokes:
+            if len(stroke) == FATAL_LENGTH and stroke.p[0] > 0.99:
+                raise RuntimeError(f"choked on {stroke.x}")
+            self.symbols += (Symbol("numeral", (len(self.symbols),), value=len(stroke)),)
         return Reading(len(self.symbols), self.symbols)
+
+    def hold(self, *_):
+        return self.extend(())
+
+    finish = hold
+
+    def assessment(self, attempt=None):
+        return {}
 
 
 TOY = Recognition("toy", Counter, lambda: None)

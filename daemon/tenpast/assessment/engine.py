@@ -10,6 +10,7 @@ from tenpast.assessment.clock import Clock
 from tenpast.clock import engine
 from tenpast.clock.engine import Circle
 from tenpast.clock.model import ClockModel
+from tenpast.recognizer import Recognition
 from tenpast_protocols.ink import Drawing, Stroke, Units
 from tenpast_protocols.recording import RecordedDrawing, Recording
 from tenpast_protocols.setup import DEFAULT_TARGET, Form, Outcome, Setup
@@ -33,7 +34,9 @@ def assess(clock: Clock) -> Json:
             "measures": {name: measure.of(clock) for name, measure in MEASURES.items()},
             "findings": standing,
             "withheld": withheld,
-            "scores": scales.score(standing, withheld, finished=clock.finished, rim_known=bool(clock.known_rim)),
+            "scores": scales.score(
+                standing, withheld, finished=clock.finished, rim_known=bool(clock.known_rim)
+            ),
         }
 
 
@@ -98,6 +101,11 @@ def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = Non
     return reader.finish(setup.outcome), reader.assessment(setup.attempt)
 
 
-def warm_up(model: ClockModel | None = None) -> None:
-    engine.warm_up(model)
-    read_finished(Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(), model)
+def recognition(model: ClockModel) -> Recognition:
+    def warm_up() -> None:
+        engine.warm_up(model)
+        read_finished(
+            Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(held=(Symbol("face", (0,)),)), model
+        )
+
+    return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up)

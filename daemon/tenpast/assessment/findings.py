@@ -79,12 +79,11 @@ def second_attempt(clock: Clock) -> Found:
 
 def refusal(clock: Clock) -> Found:
     """The examiner's word, or without it a drawing that was barely begun."""
-    outcome = clock.setup.outcome
+    outcome, barely_begun = clock.setup.outcome, not clock.hands and len(clock.curves) <= _BARELY_BEGUN
     if outcome in ("refused", "gave_up"):
         yield found("Refused" if outcome == "refused" else "Gave up")
-    elif outcome is None and clock.finished and not clock.may_lack_strokes:
-        if not clock.hands and len(clock.curves) <= _BARELY_BEGUN:
-            yield found("The drawing was barely begun", clock.marks)
+    elif outcome is None and clock.finished and barely_begun and not clock.may_lack_strokes:
+        yield found("The drawing was barely begun", clock.marks)
 
 
 RULES = (

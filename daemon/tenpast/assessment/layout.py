@@ -22,9 +22,7 @@ YES_NO = "yes/no"
 def sweeps(clock: Clock, rim: Rim) -> list[tuple[float, float]]:
     """For each stroke of the face, the bearing where it starts and the degrees that it turns clockwise."""
     offsets = [clock.curves[stroke] - rim.centre for stroke in strokes_of(clock.standing("face"))]
-    return [
-        (bearing(each[0]), math.degrees(np.angle(each[1:] * each[:-1].conj()).sum())) for each in offsets
-    ]
+    return [(bearing(each[0]), math.degrees(np.angle(each[1:] * each[:-1].conj()).sum())) for each in offsets]
 
 
 def closure_gap(clock: Clock, rim: Rim) -> float:

@@ -120,7 +120,9 @@ def _naming(message: str, numerals: list[Mark]) -> dict[str, object]:
 
 def _ticks_for_numerals(clock: Clock) -> list[Mark]:
     """Each tick by itself, unless the numerals have ticks too."""
-    ticks = [Mark(mark.symbol, {i: curve}) for mark in clock.standing("tick") for i, curve in mark.curves.items()]
+    ticks = [
+        Mark(mark.symbol, {i: curve}) for mark in clock.standing("tick") for i, curve in mark.curves.items()
+    ]
     bearings = [bearing(tick.middle - clock.pivot) for tick in ticks]
     ticked = sum(
         any(abs(turn(each, bearing(numeral.middle - clock.pivot))) < 10 for each in bearings)

@@ -90,7 +90,12 @@ def _shulman(seen: Findings) -> list[tuple[int, list[Json]]]:
     bare = seen.over("missing_numeral", "values", 9)
     return [
         (0, bare + seen.among("no_hands") if bare and seen.among("no_hands") else []),
-        (1, moderate if len(kinds - {"numerals_misplaced"}) > 2 else seen.over("missing_numeral", "values", 5)),
+        (
+            1,
+            moderate
+            if len(kinds - {"numerals_misplaced"}) > 2
+            else seen.over("missing_numeral", "values", 5),
+        ),
         (2, moderate),
         (3, seen.among("wrong_time", "hand_to_10", "no_hands", "hand_count", "time_written")),
         (4, seen.among("numerals_misplaced", "numerals_outside", "numerals_rotated")),
@@ -98,7 +103,9 @@ def _shulman(seen: Findings) -> list[tuple[int, list[Json]]]:
 
 
 SCALES = {
-    "mini_cog": [Item("clock", 2, "Each numeral once, in order and in place; the time is right", _mini_cog, 0)],
+    "mini_cog": [
+        Item("clock", 2, "Each numeral once, in order and in place; the time is right", _mini_cog, 0)
+    ],
     "rouleau": [
         Item("face", 2, "Printed, or drawn with no gross distortion", _rouleau_face),
         Item("numerals", 4, "Complete, in order and near their places", _rouleau_numerals, 0),
@@ -111,7 +118,9 @@ SCALES = {
 def score(findings: list[Json], withheld: list[Json], *, finished: bool, rim_known: bool) -> Json:
     if not finished:
         return _unscored("the drawing is not finished")
-    if any(each["reason"] == LOST and each["code"] not in ("correction", "second_attempt") for each in withheld):
+    if any(
+        each["reason"] == LOST and each["code"] not in ("correction", "second_attempt") for each in withheld
+    ):
         return _unscored(LOST)
     scores = {}
     for scale, items in SCALES.items():

@@ -19,7 +19,7 @@ class Casebook:
     def __init__(self, data_dir: Path, pen: str) -> None:
         self.pen = pen
         self.path = data_dir / "tests" / pen / "casebook.tpc"
-        self.journals = data_dir / "journals" / pen
+        self._journals = data_dir / "journals" / pen
         self.filing = Filing()
         self.damaged = False
         self.latest = 0.0
@@ -33,10 +33,19 @@ class Casebook:
     def has_seen(self, change: Change) -> bool:
         return change.change in self._seen
 
+    def check_same(self, repeat: entries.BeginTest) -> None:
+        """An id that is used again for someone else must not pass for a repeat."""
+        first = next(e for e in self._standing if isinstance(e, entries.BeginTest) and e.test == repeat.test)
+        if (first.participant, first.visit) != (repeat.participant, repeat.visit):
+            raise FilingError(f"test {repeat.test} was begun for another participant or visit")
+
     def enter(self, entry: AnyEntry) -> tuple[bytes, set[str]]:
         """Returns the frame to append to the file, and the ids that the entry concerns."""
         touched = self._undo(entry) if isinstance(entry, Undo) else self._apply(entry)
         return framing.seal(_pack(entry)), touched
+
+    def journal_path(self, journal: str) -> Path:
+        return self._journals / f"{journal}.tpj"
 
     def signed_path(self, test: str, version: int) -> Path:
         return self.path.with_name(f"{test}.v{version}.json")

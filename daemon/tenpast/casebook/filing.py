@@ -84,7 +84,9 @@ class Filing:
             case entries.Join():
                 self._join(self.folio(entry.drawing), self.folio(entry.onto))
             case entries.Move():
-                self._move(self.folio(entry.drawing), self.test(entry.test) if entry.test else None, entry.condition)
+                self._move(
+                    self.folio(entry.drawing), self.test(entry.test) if entry.test else None, entry.condition
+                )
             case entries.Correct():
                 self.folio(entry.drawing)
                 self.corrections.update(dict.fromkeys(entry.refs, entry))

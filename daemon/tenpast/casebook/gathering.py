@@ -45,7 +45,9 @@ class Gathered:
         for journal, sheet in self.sheets.items():
             by_pen = sheet.origin - first.origin
             same_clock = sheet.timing == first.timing == "pen" and sheet.device == first.device
-            delays[journal] = by_pen if same_clock and by_pen >= ended else max(sheet.began - first.began, ended)
+            delays[journal] = (
+                by_pen if same_clock and by_pen >= ended else max(sheet.began - first.began, ended)
+            )
             ended = delays[journal] + sheet.last_t
         return delays
 
@@ -68,7 +70,9 @@ def gather(folio: Folio, sheet_of: Sheets) -> Gathered:
             gaps.append(Gap(len(refs), 0, "journal"))
         refs += [(journal, index) for index in range(start, last)]
     timing = min((sheet.timing for sheet in sheets.values()), key=_WORST_FIRST.index)
-    return Gathered(refs, sheets, Recording(timing, any(each.amended for each in sheets.values()), tuple(gaps)))
+    return Gathered(
+        refs, sheets, Recording(timing, any(each.amended for each in sheets.values()), tuple(gaps))
+    )
 
 
 def setup_of(folio: Folio) -> Setup:
@@ -95,8 +99,12 @@ def _symbols(entry: Correct, strokes: tuple[int, ...]) -> list[Symbol]:
         case "excluded":
             return []
         case "hand" if entry.hand == "both":
-            return [Symbol("hand", strokes, hand=hand, replaced=entry.replaced) for hand in ("hour", "minute")]
+            return [
+                Symbol("hand", strokes, hand=hand, replaced=entry.replaced) for hand in ("hour", "minute")
+            ]
         case "hand":
-            return [Symbol("hand", strokes, hand=entry.hand, points_at=entry.points_at, replaced=entry.replaced)]
+            return [
+                Symbol("hand", strokes, hand=entry.hand, points_at=entry.points_at, replaced=entry.replaced)
+            ]
     value = entry.value if entry.kind == "numeral" else None
     return [Symbol(entry.kind, strokes, value, replaced=entry.replaced)]

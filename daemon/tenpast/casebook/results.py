@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
@@ -46,11 +47,12 @@ class Results:
 
     def drawing(self, folio: Folio, ink: bool = True) -> Json:
         gathered = self.gather(folio)
-        work, device = self._read(folio, gathered), gathered.first.device
+        work, device, last = self._read(folio, gathered), gathered.first.device, folio.parts[-1]
         return {
             "id": folio.id,
             "began": folio.began,
             "parts": [list(part) for part in folio.parts],
+            "next": None if last.end is not None else [last.journal, gathered.sheets[last.journal].finished],
             "pen_type": device.model if device else None,
             "units": gathered.first.units,
             "recording": msgspec.to_builtins(gathered.recording),
@@ -66,10 +68,18 @@ class Results:
         drawings: Json = {name: self.drawing(folio, ink) for name, folio in sorted(test.drawings.items())}
         if test.outcome in ("refused", "gave_up") and test.condition not in drawings:
             drawings[test.condition] = self._blank(test)
-        result = summary(test) | {"pen": self._book.pen, "software": SOFTWARE, "model": self._recognition.model}
+        result = summary(test) | {
+            "pen": self._book.pen,
+            "software": SOFTWARE,
+            "model": self._recognition.model,
+        }
         digest = _digest(result, drawings)
         unchanged = bool(test.signed) and test.signed[-1].digest == digest
-        return result | {"drawings": drawings, "digest": digest, "version": len(test.signed) if unchanged else None}
+        return result | {
+            "drawings": drawings,
+            "digest": digest,
+            "version": len(test.signed) if unchanged else None,
+        }
 
     def result(self, test: Test, number: int | None = None) -> Json:
         """A signed version, by default the latest. With none, the draft."""
@@ -81,8 +91,26 @@ class Results:
         try:
             frozen = msgspec.json.decode(self._book.signed_path(test.id, number).read_bytes(), type=Json)
         except (OSError, msgspec.DecodeError):
-            raise FilingError(f"the file of version {number} of test {test.id} is missing or damaged") from None
+            raise FilingError(
+                f"the file of version {number} of test {test.id} is missing or damaged"
+            ) from None
         return frozen | {"signed": summary(test)["signed"]}
+
+    def examples(self) -> Iterator[Json]:
+        """Corrected drawings as ink JSON, each correction beside what it overruled. No one is named."""
+        filing = self._book.filing
+        journals = {journal for journal, _ in filing.corrections}
+        for folio in (f for f in filing.folios.values() if any(part.journal in journals for part in f.parts)):
+            made = (filing.corrections.get(ref) for ref in self.gather(folio).refs)
+            if corrections := {entry.change: entry for entry in made if entry}:
+                drawing = self.drawing(folio)
+                yield {name: drawing[name] for name in ("id", "units", "recording", "strokes", "symbols")} | {
+                    "overruled": [
+                        {"model": entry.model, **symbol.to_json()}
+                        for entry in corrections.values()
+                        for symbol in entry.overruled
+                    ]
+                }
 
     def _blank(self, test: Test) -> Json:
         """A refusal is a result too."""
@@ -138,5 +166,5 @@ def _is_finished(folio: Folio, gathered: Gathered) -> bool:
 
 
 def _digest(result: Json, drawings: Json) -> str:
-    inkless = {name: drawing | {"strokes": None} for name, drawing in drawings.items()}
+    inkless = {name: drawing | {"strokes": None, "next": None} for name, drawing in drawings.items()}
     return hashlib.sha256(msgspec.json.encode([result | {"signed": None}, inkless])).hexdigest()[:32]

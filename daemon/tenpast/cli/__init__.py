@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tenpast.cli import convert, demo, doctor, evaluate, follow, keys, pens, serve, train
+from tenpast.cli import casebook, convert, demo, doctor, evaluate, follow, keys, pens, serve, train, viewer
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
 
@@ -35,10 +35,14 @@ def tenpast(
 for command in (
     demo.demo,
     serve.serve,
+    viewer.view,
     follow.watch,
     follow.status,
     convert.label,
     convert.export,
+    casebook.tests,
+    casebook.report,
+    casebook.corrections,
     train.train,
     pens.scan,
     pens.register,
@@ -46,6 +50,7 @@ for command in (
     keys.enrol,
     keys.revoke,
     keys.keys,
+    viewer.token,
 ):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)

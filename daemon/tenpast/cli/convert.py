@@ -1,15 +1,15 @@
 """`tenpast label` and `tenpast export`: the commands that read files."""
 
 import json
-import os
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from tenpast.cli.options import AsJson, Model
+from tenpast.cli.output import Force, Out, output
 from tenpast.cli.terminal import complain, printable, summarise
 from tenpast_protocols.errors import InkError, JournalDamage, TenpastError
 
@@ -33,53 +33,80 @@ def label(
     files: Files,
     mode: Annotated[Mode, Option(help="What the drawings are of.")] = Mode.clock,
     model: Model = None,
+    target: Annotated[
+        str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")
+    ] = None,
+    printed_face: Annotated[
+        str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
+    ] = None,
+    attempt: Annotated[int | None, Option(min=1, help="Which clock on the page to score.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label the drawings in files."""
-    import msgspec
+    """Label and assess the drawings in files."""
+    from msgspec.structs import replace
 
-    from tenpast.clock.engine import read_drawing
+    from tenpast.assessment.engine import read_finished
     from tenpast.clock.model import ClockModel
+    from tenpast_protocols.files.ink_json import circumstances
     from tenpast_protocols.recording import RecordedDrawing
+    from tenpast_protocols.setup import Setup
 
+    stated = _form_fields(target, printed_face)
     weights, inputs = ClockModel.load(model), _Inputs(files, truth=False)
     for drawing in inputs:
-        reading = read_drawing(drawing.strokes, weights)
+        recorded = drawing if isinstance(drawing, RecordedDrawing) else None
+        setup = recorded.setup if recorded else Setup()
+        setup = replace(setup, form=replace(setup.form, **stated), attempt=attempt or setup.attempt)
+        try:
+            reading, assessment = read_finished(drawing, setup, weights)
+        except InkError as error:
+            inputs.refuse(InkError(f"{drawing.id}: {error}"))
+            continue
         symbols = [symbol.to_json() for symbol in reading.symbols]
-        result = {"id": drawing.id, "symbols": symbols, "quarter_turns": reading.quarter_turns}
-        caveat = ""
-        if isinstance(drawing, RecordedDrawing):
-            result["recording"] = msgspec.to_builtins(drawing.recording)
-            caveat = "; ink may be missing" if drawing.recording.gaps else ""
-        print(json.dumps(result) if as_json else f"{printable(drawing.id)}: {summarise(symbols)}{caveat}")
+        if as_json:
+            result = {"id": drawing.id, "symbols": symbols, "quarter_turns": reading.quarter_turns}
+            print(json.dumps(result | assessment | (circumstances(recorded) if recorded else {})))
+        else:
+            caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
+            print(f"{printable(drawing.id)}: {summarise(symbols)}{caveat}")
     raise Exit(inputs.failed)
+
+
+def _form_fields(target: str | None, printed_face: str | None) -> dict[str, Any]:
+    from tenpast_protocols.setup import Form
+
+    fields: dict[str, Any] = {} if target is None else {"target": target}
+    if printed_face == "unknown":
+        fields |= {"printed": True, "face": None}
+    elif printed_face is not None:
+        try:
+            x, y, radius = map(float, printed_face.split(","))
+        except ValueError:
+            raise TenpastError(
+                f"--printed-face {printed_face!r} is neither X,Y,RADIUS nor `unknown`"
+            ) from None
+        fields |= {"printed": True, "face": (x, y, radius)}
+    Form(**fields)
+    return fields
 
 
 def export(
     files: Files,
     to: Annotated[Format, Option(help="The format to write.")],
-    out: Annotated[Path, Option(metavar="PATH", help="The file to write.")],
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    out: Out,
+    force: Force = False,
 ) -> None:
     """Convert journals and ink files."""
-    from tempfile import TemporaryDirectory
-
     from tenpast_protocols.files import ink_json
 
-    if os.path.lexists(out) and not (force and out.is_file()):
-        raise TenpastError(f"{out} exists" + "; --force replaces it" * out.is_file())
-    if out.suffix.lower() == ".tpj" or any(out.resolve() == file.resolve() for file in files):
-        raise TenpastError(f"{out} would take the place of a journal or an input")
-    if not out.parent.is_dir():
-        raise TenpastError(f"{out.parent} is not a folder")
+    if any(out.resolve() == file.resolve() for file in files):
+        raise TenpastError(f"{out} would take the place of an input")
     inputs = _Inputs(files, truth=True)
-    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
-        draft = Path(folder, out.name)
-        with draft.open("w") as file:
-            for drawing in inputs:
-                print(json.dumps(ink_json.to_json(drawing), separators=(",", ":")), file=file)
-        if draft.stat().st_size or not inputs.failed:
-            draft.replace(out)
+    with output(out, force) as file:
+        for drawing in inputs:
+            print(json.dumps(ink_json.to_json(drawing), separators=(",", ":")), file=file)
+        if inputs.failed and not file.tell():
+            raise Exit(inputs.failed)
     raise Exit(inputs.failed)
 
 
@@ -96,7 +123,10 @@ class _Inputs:
         for file in self._files:
             for item in read_drawings(file, truth=self._truth):
                 if isinstance(item, InkError):
-                    complain(item)
-                    self.failed |= not isinstance(item, JournalDamage)
+                    self.refuse(item)
                 else:
                     yield item
+
+    def refuse(self, error: InkError) -> None:
+        complain(error)
+        self.failed |= not isinstance(error, JournalDamage)

@@ -1,22 +1,30 @@
 """`tenpast demo`."""
 
-from typing import Annotated
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from tenpast_protocols.errors import TenpastError
 
+if TYPE_CHECKING:
+    from tenpast.client import Client, Update
+
 
 def demo(
     speed: Annotated[float, Option(min=0.1, help="How many times faster than life the pen draws.")] = 2.0,
     seed: Annotated[int, Option(min=0, help="Which simulated clock it draws.")] = 0,
+    stay: Annotated[
+        bool | None, Option(help="Keep serving the viewer until Ctrl-C. [default: when run at a terminal]")
+    ] = None,
 ) -> None:
-    """Watch the daemon label a clock that an emulated pen draws."""
+    """Watch the daemon label a clock that an emulated pen draws, here and in a browser."""
     import asyncio
-    import subprocess
-    import sys
     import threading
-    from pathlib import Path
     from tempfile import TemporaryDirectory
 
     from tenpast.cli.view import View
@@ -25,34 +33,64 @@ def demo(
     from tenpast_drivers.emulated.anoto import DialectB
     from tenpast_drivers.emulated.ports import SerialPen
 
-    print(
-        "Starting a daemon. The first start compiles the recognizer, which can take half a minute.",
-        flush=True,
-    )
     clock = demo_clock(seed)
-    with TemporaryDirectory(prefix="tenpast-") as folder, Client(data_dir=folder) as client:
-        pen = SerialPen(DialectB(), Path(folder, "pen"))
+    with (
+        TemporaryDirectory(prefix="tenpast-") as name,
+        Client(data_dir=name, pen="demo", timeout=10) as client,
+    ):
+        pen = SerialPen(DialectB(), Path(name, "pen"))
         asyncio.run(pen.switch_on())
         hand = threading.Thread(target=lambda: asyncio.run(pen.draw(clock, speed)), daemon=True)
-        config, log = Path(folder, "tenpast.toml"), Path(folder, "log")
-        config.write_text('data_dir = "."\n')
-        command = [sys.executable, "-m", "tenpast", "serve", f"--config={config}", f"--pen=demo={pen.source}"]
-        with (
-            log.open("w") as stderr,
-            subprocess.Popen(command, stderr=stderr) as daemon,
-            View(client) as view,
-        ):
-            try:
-                for update in client:
-                    if daemon.poll() is not None:
-                        raise TenpastError(f"the daemon stopped: {log.read_text().strip()}")
-                    if update.kind == "status" and update.message["ready"] and hand.ident is None:
-                        hand.start()
-                    if hand.ident is not None:
-                        view.show(update)
+        with _running(Path(name), pen.source, client) as (address, updates), suppress(KeyboardInterrupt):
+            print(
+                f"{address}\nThe first start compiles the recognizer, which can take half a minute.",
+                flush=True,
+            )
+            next(each for each in updates if each.kind == "status" and each.message["ready"])
+            client.request("begin_test", pen="demo", test="demo", participant="Simulated")
+            hand.start()
+            with View(client) as view:
+                for update in updates:
+                    view.show(update)
                     labels = client.drawings["demo"].labels if client.drawings else None
                     if labels and labels["strokes"] == len(clock.strokes):
                         break
-            finally:
-                daemon.terminate()
-    print("That was simulated ink, sent as Anoto bytes through a pseudo-terminal and read back over ZeroMQ.")
+            client.request("finish_test", pen="demo", test="demo")
+            print(
+                "That was simulated ink, sent as Anoto bytes through a pseudo-terminal and read over ZeroMQ."
+            )
+            if sys.stdin.isatty() and sys.stdout.isatty() if stay is None else stay:
+                print(
+                    f"{address}\nChoose Draw there to try it yourself. Ctrl-C stops, and keeps nothing.",
+                    flush=True,
+                )
+                for _ in updates:
+                    pass
+
+
+@contextmanager
+def _running(folder: Path, source: str, client: "Client") -> Iterator[tuple[str, Iterator["Update"]]]:
+    """A daemon and a viewer. Yields the line with the viewer's address, and the daemon's updates."""
+    config, log = folder / "tenpast.toml", folder / "log"
+    config.write_text('data_dir = "."\n')
+
+    def start(*arguments: str) -> subprocess.Popen[str]:
+        command = [sys.executable, "-m", "tenpast", *arguments, f"--config={config}"]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True)
+
+    def updates() -> Iterator["Update"]:
+        for update in client:
+            if daemon.poll() is not None or viewer.poll() is not None:
+                raise TenpastError(f"the demo stopped: {log.read_text().strip()}")
+            yield update
+
+    with (
+        log.open("a") as stderr,
+        start("serve", f"--pen=demo={source}", "--pen=screen=kiosk:web") as daemon,
+        start("view", "--port=0") as viewer,
+    ):
+        try:
+            yield next(viewer.stdout or iter(()), "").strip(), updates()
+        finally:
+            daemon.terminate()
+            viewer.terminate()

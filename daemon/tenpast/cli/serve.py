@@ -36,10 +36,8 @@ def serve(
     logging.basicConfig(format="tenpast: %(message)s")
     logging.getLogger("tenpast").setLevel(logging.INFO)
 
-    from tenpast.clock.engine import ClockEngine, warm_up
+    from tenpast.assessment.engine import recognition
     from tenpast.clock.model import ClockModel
     from tenpast.service import daemon
-    from tenpast.service.labeller import Recognition
 
-    weights = ClockModel.load(settings.model)
-    daemon.serve(settings, Recognition(weights.id, lambda: ClockEngine(weights), lambda: warm_up(weights)))
+    daemon.serve(settings, recognition(ClockModel.load(settings.model)))

@@ -50,7 +50,7 @@ class View:
         if update.kind in ("status", "stale"):
             known, self._notices = self._notices, self._read_notices(update)
             lines = [notice for notice in self._notices if notice not in known]
-        elif update.message:
+        elif update.message and update.kind != "test":
             self._pen = update.pen
             if labels := update.message if update.kind == "labels" else update.message.get("labels"):
                 lines = [_caption(update.pen, labels)]

@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import msgspec
 from msgspec.structs import replace
@@ -91,7 +92,7 @@ class Clerk:
                     yield self._notebook(folio.parts[-1].journal)
 
     def resumed(self, sheet: Sheet) -> None:
-        if (folio := self._folio_of(sheet)) and (test := folio.test) and test is self.open:
+        if (folio := self.folio_of(sheet.id)) and (test := folio.test) and test is self.open:
             self._enter(entries.BeginDrawing(test=test.id, condition=folio.condition))
 
     def ended(self, reason: str) -> None:
@@ -105,8 +106,8 @@ class Clerk:
         else:
             self._lapse()
 
-    def changed(self, sheet: Sheet) -> None:
-        if (folio := self._folio_of(sheet)) and folio.test:
+    def changed(self, journal: str) -> None:
+        if (folio := self.folio_of(journal)) and folio.test:
             self._announce({folio.test.id})
 
     def tick(self, now: float) -> None:
@@ -183,7 +184,10 @@ class Clerk:
         sheet = notebook.sheet
         opens_it = any(part.journal == sheet.id and not part.start for part in folio.parts)
         refs = [(sheet.id, index) for index in range(sheet.finished)]
-        old, new = sheet.setup, corrected(setup_of(folio) if opens_it else sheet.setup, self.book.filing, refs)
+        old, new = (
+            sheet.setup,
+            corrected(setup_of(folio) if opens_it else sheet.setup, self.book.filing, refs),
+        )
         if new != old and sheet.traces:
             notebook.write(Noted(sheet.id, new))
         return (new.form.face, new.held, new.excluded) != (old.form.face, old.held, old.excluded)
@@ -192,17 +196,22 @@ class Clerk:
         if self.open and not self.open.lapsed:
             self._enter(entries.Lapsed(test=self.open.id))
 
-    def _folio_of(self, sheet: Sheet) -> Folio | None:
-        """The drawing that the sheet's next stroke would be in."""
-        filed = self.open.drawings.values() if self.open else ()
-        growing = (f for f in filed if any(p.journal == sheet.id and p.end is None for p in f.parts))
-        return next(growing, None) or self.book.filing.folios.get(sheet.id)
+    def folio_of(self, journal: str) -> Folio | None:
+        """The drawing that a journal's next stroke would be in."""
+        folios = self.book.filing.folios
+        likely = [folios[journal]] if journal in folios else []
+        growing = (
+            folio
+            for folio in chain(likely, reversed(folios.values()))
+            if any(part.journal == journal and part.end is None for part in folio.parts)
+        )
+        return next(growing, None)
 
     def _notebook(self, journal: str) -> Notebook:
         current = self._desk.scribe.notebook
         if current and current.sheet.id == journal:
             return current
-        return self._keep(self._notebooks.get(journal) or Notebook.reopen(self.book.journals / f"{journal}.tpj"))
+        return self._keep(self._notebooks.get(journal) or Notebook.reopen(self.book.journal_path(journal)))
 
     def _keep(self, notebook: Notebook) -> Notebook:
         self._notebooks[notebook.sheet.id] = notebook
@@ -225,5 +234,7 @@ class Clerk:
                 if self._desk.warm.is_set():
                     message = self.results.draft(test, ink=False)
             except Exception as error:  # its text could quote ink
-                self._desk.failed(f"a test could not be assessed ({type(error).__name__}); its ink is recorded")
+                self._desk.failed(
+                    f"a test could not be assessed ({type(error).__name__}); its ink is recorded"
+                )
             self._desk.publish(message)

@@ -8,11 +8,17 @@ from typing import NoReturn
 import msgspec
 import zmq.asyncio
 
+from tenpast.casebook.entries import BeginTest, Command
+from tenpast.casebook.results import summary
+from tenpast.service import queries
 from tenpast.service.gate import Gate
 from tenpast.service.keyring import OPERATOR, Grant
+from tenpast.service.kiosk import KioskInk, KioskStart
+from tenpast.service.session import Session
 from tenpast.service.ward import Ward
+from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
-from tenpast_protocols.errors import BusError
+from tenpast_protocols.errors import BusError, TenpastError
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +45,7 @@ class ReloadKeys(_Request, tag="reload_keys"):
     pass
 
 
-Request = Status | Snapshot | EndDrawing | ReloadKeys
+Request = Status | Snapshot | EndDrawing | ReloadKeys | queries.Query | Command | KioskStart | KioskInk
 
 
 class Control:
@@ -61,7 +67,7 @@ class Control:
             if isinstance(fields.get("id"), int | str):
                 reply["id"] = fields["id"]
             return reply | await self._obey(msgspec.convert(fields, Request), grant)
-        except (BusError, msgspec.ValidationError) as error:
+        except (TenpastError, msgspec.ValidationError) as error:
             return reply | {"error": str(error)}
         except Exception as error:
             log.error("a control request failed with %s", type(error).__name__)
@@ -75,12 +81,38 @@ class Control:
                 return self._ward.status(pens)
             case Snapshot():
                 return self._ward.snapshot(name for name in pens if request.pen in (None, name))
-            case _ if not grant.control:
+            case _ if not grant.control and not isinstance(request, queries.Query):
                 raise BusError("this key is read-only")
-            case EndDrawing() if request.pen not in pens:
-                raise BusError("there is no such pen")
-            case EndDrawing():
-                self._ward.sessions[request.pen].end_drawing(request.drawing)
             case ReloadKeys():
                 await self._reload_keys()
-        return {}
+                return {}
+        if request.pen not in pens:
+            raise BusError("there is no such pen")
+        session = self._ward.sessions[request.pen]
+        match request:
+            case queries.Tests() | queries.Result() | queries.View():
+                return queries.answer(request, session.clerk, session.status()["drawing"])
+            case EndDrawing():
+                session.end_drawing(request.drawing)
+                return {}
+            case KioskStart() | KioskInk():
+                return await _serve_kiosk(request, session)
+        return await session.obey(request)
+
+
+async def _serve_kiosk(request: KioskStart | KioskInk, session: Session) -> bus.Message:
+    if session.kiosk is None:
+        raise BusError(f"pen {session.name} is not a kiosk")
+    if isinstance(request, KioskInk):
+        if not session.kiosk.take(request, steady_time()):
+            return {"busy": True}
+        test = session.clerk.open
+        return (
+            {"open": True, "condition": test.condition}
+            if test and test.id == request.test
+            else {"open": False}
+        )
+    test = session.clerk.open
+    if test and not test.drawings and not test.lapsed and test.condition == "command":
+        return summary(test)
+    return await session.obey(BeginTest(test=request.test))

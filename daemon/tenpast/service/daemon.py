@@ -17,12 +17,12 @@ import zmq
 import zmq.asyncio
 
 from tenpast.endpoints import Endpoint, address_book
+from tenpast.recognizer import Recognition
 from tenpast.service import systemd
 from tenpast.service.config import Config
 from tenpast.service.control import Control
 from tenpast.service.gate import Gate, exclusive, reserve_socket_file
 from tenpast.service.keyring import Keyring
-from tenpast.service.labeller import Recognition
 from tenpast.service.publisher import Outlet, Publisher
 from tenpast.service.ward import Ward
 from tenpast_drivers import storage
@@ -98,7 +98,7 @@ class Daemon:
     def _claim_files(self, stack: ExitStack) -> None:
         data_dir = self._config.data_dir
         stack.enter_context(exclusive(data_dir / "run" / "daemon.lock", data_dir))
-        for folder in ("run", "journals", "keys", "devices"):
+        for folder in ("run", "journals", "tests", "keys", "devices"):
             storage.private_folder(data_dir / folder).chmod(0o700)
         for endpoint in self._config.publish + self._config.control:
             if endpoint.path:

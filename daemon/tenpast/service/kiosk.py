@@ -9,7 +9,6 @@ from msgspec import Meta, Struct
 
 from tenpast.casebook.entries import Condition, Id
 from tenpast.service.scribe import Scribe
-from tenpast_protocols.errors import BusError
 from tenpast_protocols.journal.records import Number
 from tenpast_protocols.pens.events import PenUp, Report, Samples
 
@@ -19,6 +18,13 @@ SILENCE_SECONDS = 3
 _SAME_INSTANT = 2e-6
 
 Channel = Annotated[list[Number], Meta(max_length=2000)]
+
+
+class KioskStart(Struct, tag_field="command", tag="kiosk_start"):
+    """Take up a test that the examiner has begun and nobody has drawn in, or else begin this one."""
+
+    pen: str
+    test: Id
 
 
 class KioskInk(Struct, tag_field="command", tag="kiosk_ink"):
@@ -57,9 +63,11 @@ class Kiosk:
         sheet = scribe.drawing
         self._latest = (sheet.page, sheet.origin + sheet.last_t) if sheet else (None, 0.0)
 
-    def take(self, ink: KioskInk, now: float) -> None:
+    def take(self, ink: KioskInk, now: float) -> bool:
+        """False if ink is coming too fast, and this must be sent again."""
         if now < self._busy_until:
-            raise BusError("busy: ink is arriving too fast")
+            return False
+        self._scribe.expect(False)  # the page holds whatever has not been answered
         page, sheet = _page(ink.test, ink.condition), self._scribe.drawing
         known = bisect(ink.t, self._latest[1] + _SAME_INSTANT) if page == self._latest[0] else 0
         x, y, t, p = (channel[known:] for channel in (ink.x, ink.y, ink.t, ink.p))
@@ -70,6 +78,7 @@ class Kiosk:
         if t:
             self._latest, self._heard = (page, t[-1]), now
         self._busy_until = now + self._receive(reports + [PenUp()] * ink.up, now)
+        return True
 
     def tick(self, now: float) -> None:
         if now - self._heard > SILENCE_SECONDS:

@@ -7,20 +7,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from tenpast.recognizer import Recognizer
+from tenpast.recognizer import Recognition, Recognizer
 from tenpast.service.faults import Faults
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.bus import Message
 from tenpast_protocols.journal.sheet import Sheet
-
-
-@dataclass(frozen=True)
-class Recognition:
-    """How the daemon reads ink."""
-
-    model: str
-    new_recognizer: Callable[[], Recognizer]
-    warm_up: Callable[[], None]
 
 
 @dataclass
@@ -47,6 +38,7 @@ class Labeller:
         self._sheet: Sheet | None = None
         self._recognizer: Recognizer | None = None
         self._read = 0
+        self._unheld = False
         self.delays: deque[float] = deque(maxlen=200)
 
     @property
@@ -78,14 +70,17 @@ class Labeller:
         try:
             if job.afresh or sheet is not self._sheet or self._read >= job.strokes:
                 job.afresh, self._sheet, self._read = False, sheet, 0
-                self._recognizer = self._recognition.new_recognizer()
+                self._recognizer = self._recognition.new_recognizer(sheet.setup.form)
+                self._unheld = bool(sheet.setup.held or sheet.setup.excluded)
             if self._recognizer is None:
                 self._jobs.popleft()
                 return
-            reading = self._recognizer.add(sheet.traces[self._read].to_stroke())
+            reading = self._recognizer.extend([sheet.traces[self._read].to_stroke()])
             self._read += 1
             if self._read < job.strokes:
                 return
+            if self._unheld and self._read >= sheet.finished:
+                reading, self._unheld = self._recognizer.hold(sheet.setup.held, sheet.setup.excluded), False
             self._publish(
                 {
                     "drawing": sheet.id,

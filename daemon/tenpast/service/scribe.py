@@ -1,7 +1,7 @@
 """Turns what a pen reports into records: whose ink it is, which stroke, and at what time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import dist
 from pathlib import Path
 
@@ -18,7 +18,9 @@ from tenpast_protocols.journal.records import (
     Linked,
     Lost,
     Opened,
+    Resumed,
     Up,
+    Whole,
 )
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.pens.events import Device, Samples
@@ -34,10 +36,17 @@ ANOTHER_SHEET_MM = 600
 
 class Scribe:
     def __init__(
-        self, header: Opened, absence: float, new_path: Callable[[], Path], commit: Callable[[Notebook], None]
+        self,
+        header: Opened,
+        absence: float,
+        new_path: Callable[[], Path],
+        commit: Callable[[Notebook], None],
+        shelf: Callable[[], Iterable[Notebook]],
     ) -> None:
         self._header, self.absence = header, absence
-        self._new_path, self._commit = new_path, commit
+        self._new_path, self._commit, self._shelf = new_path, commit, shelf
+        self._expecting = False
+        self._missed: str | None = None
         self.notebook: Notebook | None = None
         self.device: Device | None = None
         self._pen_id: str | None = None
@@ -73,6 +82,8 @@ class Scribe:
                 self.lift(cause)
             if not sheet.pen_is_down and (reason := self._break_in_drawing(sheet, samples, now)):
                 self.end(reason, now)
+        if not self.drawing:
+            self._go_back(samples)
         notebook = self._file_bytes(now)
         sheet = notebook.sheet
         if not sheet.traces:
@@ -81,12 +92,25 @@ class Scribe:
         elif not sheet.pen_is_down and _clock_restarted(sheet, samples):
             by_host = sheet.last_t + now - sheet.last_at
             notebook.write(Anchor(sheet.id, samples.t[0] - by_host, samples.timing))
+        if self._missed:
+            notebook.write(Lost(sheet.id, *sheet.cursor, self._missed))
+            self._missed = None
         times = drawing_times(sheet, samples)
         notebook.write(
             Ink(sheet.id, *sheet.cursor, now, samples.page, samples.x, samples.y, times, samples.p)
         )
 
+    def expect(self, expecting: bool) -> None:
+        """During a test, what is lost before a drawing's first stroke may have been part of it."""
+        self._expecting, self._missed = expecting, None
+
+    def make_whole(self, reopen: bool) -> None:
+        if self.notebook and (sheet := self.drawing) and sheet.is_interrupted:
+            self.notebook.write(Whole(sheet.id, reopen))
+
     def lose(self, cause: str, lost: int | None = None) -> None:
+        if self._expecting and not self.drawing:
+            self._missed = cause
         if self.notebook and (sheet := self.drawing) and not sheet.has_gap(*sheet.cursor):
             self.notebook.write(Lost(sheet.id, *sheet.cursor, cause, lost))
 
@@ -131,6 +155,16 @@ class Scribe:
         if self.device and notebook.sheet.device is not self.device:
             notebook.write(Linked(now, self.device))
 
+    def _go_back(self, samples: Samples) -> None:
+        for notebook in self._shelf():
+            sheet = notebook.sheet
+            if sheet.traces and not (_is_elsewhere(sheet, samples) or is_full(sheet)):
+                if self.notebook:
+                    self._commit(self.notebook)
+                self.notebook = notebook
+                notebook.write(Resumed(sheet.id))
+                return
+
     def _file_bytes(self, now: float) -> Notebook:
         notebook = self.notebook = self.notebook or Notebook(self._new_path())
         self.introduce(notebook, now)
@@ -141,10 +175,10 @@ class Scribe:
 
     def _break_in_drawing(self, sheet: Sheet, samples: Samples, now: float) -> str | None:
         by_pen = samples.t[0] - sheet.origin - sheet.last_t if samples.timing == sheet.timing else 0
-        if _turns_page(sheet, samples) or _is_far_off(sheet, samples):
-            return "page"
         if max(now - sheet.last_at, by_pen) > self.absence:
             return "absence"
+        if _is_elsewhere(sheet, samples):
+            return "page"
         return "limit" if is_full(sheet) else None
 
 
@@ -161,6 +195,10 @@ def _break_in_stroke(sheet: Sheet, samples: Samples) -> str | None:
     if _turns_page(sheet, samples) or samples.timing != sheet.timing:
         return "lost pen-up"
     return "limit" if len(sheet.traces[-1]) >= MAX_STROKE_POINTS else None
+
+
+def _is_elsewhere(sheet: Sheet, samples: Samples) -> bool:
+    return _turns_page(sheet, samples) or _is_far_off(sheet, samples)
 
 
 def _turns_page(sheet: Sheet, samples: Samples) -> bool:

@@ -4,20 +4,26 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import msgspec
 
-from tenpast.service import recovery
+from tenpast.casebook.casebook import Casebook
+from tenpast.casebook.entries import Command
+from tenpast.recognizer import Recognition
+from tenpast.service import kiosk, recovery
+from tenpast.service.clerk import Clerk, Desk
 from tenpast.service.config import Config
 from tenpast.service.faults import Faults
-from tenpast.service.labeller import Labeller, Recognition
+from tenpast.service.labeller import Labeller
 from tenpast.service.notebook import Notebook
 from tenpast.service.publisher import Publisher
 from tenpast.service.recorder import Recorder, Syncer
 from tenpast.service.scribe import Scribe
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
-from tenpast_protocols.journal.records import BY_REQUEST, Ink, Opened, Up
+from tenpast_protocols.journal.records import BY_REQUEST, Ended, Ink, Lost, Opened, Resumed, Up, Whole
 from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
 
 BURST_SECONDS = 64
@@ -50,12 +56,25 @@ class Session:
         self._ink_topic, self._labels_topic = bus.topic("ink", self.name), bus.topic("labels", self.name)
         self.syncer = Syncer(services.threads, self._sync_failed)
         self._recorder = Recorder(config.data_dir / "journals" / self.name, self.syncer, self._disk_failed)
-        self._scribe = Scribe(header, config.absence_seconds, self._recorder.new_path, self._commit)
+        self._scribe = Scribe(
+            header, config.absence_seconds, self._recorder.new_path, self._commit, lambda: self.clerk.shelf()
+        )
         self.labeller = Labeller(services.recognition, services.warm, self._publish_labels, self.faults)
         self._labels: bus.Message | None = None
         self._battery: Battery | None = None
         self._arrived = self._allowance_spent_until = 0.0
+        desk = Desk(
+            self._scribe,
+            self._recorder,
+            services.warm,
+            self._commit,
+            self.labeller.reread,
+            partial(services.publisher.publish, bus.topic("test", self.name)),
+            partial(self.faults.flash, "assessment"),
+        )
+        self.clerk = Clerk(Casebook(config.data_dir, self.name), services.recognition, desk)
         self._resume()
+        self.kiosk = kiosk.Kiosk(self._scribe, self.receive) if header.driver == kiosk.KIND else None
 
     def receive(self, reports: Sequence[Report], now: float) -> float:
         scribe, size, files = self._scribe, 0, self._recorder.serial
@@ -119,9 +138,22 @@ class Session:
         if self._scribe.drawing and self._scribe.drawing.id == drawing:
             self._arrived = steady_time()
             self._scribe.end(BY_REQUEST, self._arrived)
+            self.clerk.cut()
+
+    async def obey(self, command: Command) -> bus.Message:
+        self._arrived = steady_time()
+        reply = await self.clerk.obey(command)
+        if not self.connected:
+            self._scribe.lose("link")
+        self._services.announce()
+        return reply
 
     def tick(self) -> None:
-        self._scribe.tick(steady_time())
+        now = steady_time()
+        if self.kiosk:
+            self.kiosk.tick(now)
+        self._scribe.tick(now)
+        self.clerk.tick(now)
         self._settle()
         if self.syncer.dirty:
             self.syncer.start()
@@ -148,6 +180,8 @@ class Session:
             "battery": battery and battery.percent,
             "charging": battery and battery.charging,
             "recorded": self._recorder.recording,
+            "kiosk": self.kiosk is not None,
+            "test": self.clerk.open and self.clerk.open.id,
             "drawing": sheet and sheet.id,
             "strokes": sheet.finished if sheet else 0,
             "delay_ms": {"median": 1000 * delays[len(delays) // 2], "max": 1000 * delays[-1]}
@@ -167,6 +201,7 @@ class Session:
         }
 
     def _commit(self, notebook: Notebook) -> None:
+        self.clerk.written(notebook)
         written = notebook.take()
         if not written:
             return
@@ -179,6 +214,12 @@ class Session:
                 recovered = record.recovered
             elif type(record) is Up and not recovered:
                 self.labeller.add(notebook.sheet, record.stroke + 1, self._arrived)
+            elif type(record) is Ended:
+                self.clerk.ended(record.reason)
+            elif type(record) is Resumed:
+                self.clerk.resumed(notebook.sheet)
+            elif type(record) is Lost or type(record) is Whole:
+                self.clerk.changed(notebook.sheet.id)
 
     def _settle(self) -> None:
         self._arrived = steady_time()
@@ -186,6 +227,7 @@ class Session:
 
     def _publish_labels(self, labels: bus.Message) -> None:
         self._services.publisher.publish(self._labels_topic, labels)
+        self.clerk.changed(labels["drawing"])
         if self._scribe.drawing and self._scribe.drawing.id == labels["drawing"]:
             self._labels = labels
 
@@ -214,7 +256,12 @@ class Session:
         self.faults.flash("sync", f"the journal could not be flushed to disk: {error.strerror}")
 
     def _resume(self) -> None:
-        notebooks = map(Notebook.reopen, self._recorder.newest(recovery.JOURNALS_SEARCHED))
+        if self.clerk.book.damaged:
+            self.faults.flash("journal", "the casebook is torn or damaged; check the latest tests")
+        gone_back_to = (each for each in self.clerk.shelf() if not each.sheet.ended)
+        notebooks = chain(
+            gone_back_to, map(Notebook.reopen, self._recorder.newest(recovery.JOURNALS_SEARCHED))
+        )
         notebook = next((each for each in notebooks if each.sheet.live), None)
         if notebook and notebook.damaged:
             self.faults.flash("journal", f"{notebook.path.name} is torn or damaged; the rest of it is intact")
@@ -224,6 +271,8 @@ class Session:
             self._settle()
             if self._scribe.drawing and not was_down:
                 self.labeller.reread(notebook.sheet)
+        self._scribe.expect(self.clerk.open is not None)
+        self._scribe.lose("restart")
 
 
 def _ink_message(ink: Ink, recorded: bool, earlier: bool) -> bus.Message:

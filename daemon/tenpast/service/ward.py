@@ -9,8 +9,9 @@ from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
+from tenpast.casebook.results import summary
+from tenpast.recognizer import Recognition
 from tenpast.service.config import Config
-from tenpast.service.labeller import Recognition
 from tenpast.service.publisher import Publisher
 from tenpast.service.session import Services, Session
 from tenpast_protocols import bus
@@ -85,7 +86,11 @@ class Ward:
 
     def snapshot(self, pens: Iterable[str]) -> bus.Message:
         sessions = [self.sessions[name] for name in pens]
-        return {"pens": {each.name: each.snapshot() for each in sessions}, "topics": self._topics(sessions)}
+        return {
+            "pens": {each.name: each.snapshot() for each in sessions},
+            "tests": {each.name: summary(each.clerk.open) for each in sessions if each.clerk.open},
+            "topics": self._topics(sessions),
+        }
 
     def publish_status(self, watched: set[str]) -> None:
         """Keys that are limited to certain pens get a status of each of those alone."""

@@ -25,7 +25,11 @@ _REVOKED = 4401
 
 class Bridge:
     def __init__(
-        self, socket: web.WebSocketResponse, connect: Connect, pen: str | None, check: Callable[[], Pass | None]
+        self,
+        socket: web.WebSocketResponse,
+        connect: Connect,
+        pen: str | None,
+        check: Callable[[], Pass | None],
     ) -> None:
         self._socket, self._connect, self._pen, self._check = socket, connect, pen, check
 
@@ -50,16 +54,27 @@ class Bridge:
             fields = msgspec.json.decode(text, type=Message)
             reply["id"], command = fields.pop("id", None), str(fields.pop("command", ""))
             # These two are about the whole ward, and every other command is about this socket's pen alone.
-            if not self._pen or command in ("status", "reload_keys") or (as_kiosk and command not in KIOSK_COMMANDS):
+            if (
+                not self._pen
+                or command in ("status", "reload_keys")
+                or (as_kiosk and command not in KIOSK_COMMANDS)
+            ):
                 return reply | {"error": "this page may not do that"}
             fields |= {"pen": self._pen, "by": fields.get("by") or holder.name}
             result = await asyncio.to_thread(lambda: client.request(command, **fields))
-        except (TenpastError, msgspec.DecodeError, RecursionError, OverflowError, TypeError, ValueError) as error:
+        except (
+            TenpastError,
+            msgspec.DecodeError,
+            RecursionError,
+            OverflowError,
+            TypeError,
+            ValueError,
+        ) as error:
             return reply | {"error": str(error), "retry": isinstance(error, NoAnswer)}
         return reply | {"result": {k: v for k, v in result.items() if not as_kiosk or k in KIOSK_FIELDS}}
 
     def _relay(self, holder: Pass, loop: asyncio.AbstractEventLoop) -> None:
-        """A client for each browser, so that one which falls behind catches up without holding up the rest."""
+        """Each browser has its own client, so one that falls behind catches up and holds up no other."""
         with self._connect(self._pen) as client, suppress(RuntimeError, CancelledError):  # the loop has gone
             for update in client:
                 if self._socket.closed:

@@ -94,13 +94,22 @@ def _when(unix_time: float) -> str:
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}" if isinstance(value, float) else str(value)
+    return (
+        f"{value:.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters.update(when=_when, shown=_shown, words=lambda name: name.replace("_", " ").capitalize())
+    environment.filters.update(
+        when=_when, shown=_shown, words=lambda name: name.replace("_", " ").capitalize()
+    )
     return environment.get_template("report.html")

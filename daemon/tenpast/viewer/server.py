@@ -26,7 +26,7 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _COOKIE_SECONDS = 400 * 24 * 3600
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -56,7 +56,11 @@ class Site:
             return self.host == "localhost"
 
     def answers_to(self, name: str | None) -> bool:
-        return name in (self.host, *map(str.lower, self.names), *(_LOOPBACK_NAMES if self.is_loopback else ()))
+        return name in (
+            self.host,
+            *map(str.lower, self.names),
+            *(_LOOPBACK_NAMES if self.is_loopback else ()),
+        )
 
     def tls(self) -> ssl.SSLContext | None:
         if self.cert is None:
@@ -92,7 +96,9 @@ class Viewer:
             await web.TCPSite(runner, site.host, site.port, ssl_context=site.tls()).start()
             port = runner.addresses[0][1]
             self._cookie = f"tenpast-{port}"  # cookies take no notice of ports
-            yield URL.build(scheme="https" if site.cert else "http", host=[*site.names, site.host][0], port=port)
+            yield URL.build(
+                scheme="https" if site.cert else "http", host=[*site.names, site.host][0], port=port
+            )
         finally:
             await runner.cleanup()
 
@@ -110,7 +116,8 @@ class Viewer:
         self._holder(request)
         if "token" in request.query and request.path != "/socket":
             # Out of the address bar, and out of scripts' reach.
-            onward = web.HTTPSeeOther(request.rel_url.without_query_params("token") if request.match_info.route.resource else "/")
+            known_page = request.match_info.http_exception is None
+            onward = web.HTTPSeeOther(request.rel_url.without_query_params("token") if known_page else "/")
             onward.set_cookie(
                 self._cookie,
                 request.query["token"],
@@ -130,7 +137,9 @@ class Viewer:
         holder = self._tokens.check(self._token(request))
         if holder is None:
             raise web.HTTPUnauthorized(text="Open the address that Tenpast printed, with its token.")
-        if (examiner and holder.kiosk) or (pen is not None and not (NAME.fullmatch(pen) and holder.covers(pen))):
+        if (examiner and holder.kiosk) or (
+            pen is not None and not (NAME.fullmatch(pen) and holder.covers(pen))
+        ):
             raise web.HTTPForbidden(text="This token is not for that.")
         return holder
 
@@ -159,9 +168,17 @@ class Viewer:
         return socket
 
     async def _report(self, request: web.Request) -> web.StreamResponse:
-        pen, test, version = request.match_info["pen"], request.match_info["test"], request.query.get("version", "")
+        pen, test, version = (
+            request.match_info["pen"],
+            request.match_info["test"],
+            request.query.get("version", ""),
+        )
         self._holder(request, pen, examiner=True)
-        which = {"version": int(version)} if version.isdecimal() and len(version) < 9 else {"draft": version == "draft"}
+        which = (
+            {"version": int(version)}
+            if version.isdecimal() and len(version) < 9
+            else {"draft": version == "draft"}
+        )
 
         def render() -> str:
             with self._connect(pen) as client:

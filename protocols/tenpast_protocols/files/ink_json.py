@@ -10,6 +10,7 @@ import msgspec
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing, Stroke, Units
 from tenpast_protocols.recording import RecordedDrawing, Recording
+from tenpast_protocols.setup import Setup
 from tenpast_protocols.symbols import Json, Symbol
 
 MAX_DRAWING_CHARACTERS = 128 * 2**20
@@ -29,6 +30,7 @@ class _Drawing(msgspec.Struct):
     writer: str | int | None = None
     group: str | int | None = None
     recording: Recording | None = None
+    setup: Setup = Setup()
 
 
 class _Truth(msgspec.Struct):
@@ -67,7 +69,9 @@ def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
             raise InkError(f"a symbol names strokes {list(symbol.strokes)}, but there are {len(strokes)}")
     name, writer, group = (None if v is None else str(v) for v in (parsed.id, parsed.writer, parsed.group))
     common = (default_id if name is None else name, strokes, parsed.units, symbols, writer, group)
-    return RecordedDrawing(*common, recording=parsed.recording) if parsed.recording else Drawing(*common)
+    if parsed.recording:
+        return RecordedDrawing(*common, recording=parsed.recording, setup=parsed.setup)
+    return Drawing(*common)
 
 
 def to_json(drawing: Drawing) -> Json:
@@ -76,11 +80,18 @@ def to_json(drawing: Drawing) -> Json:
         "units": drawing.units,
         "writer": drawing.writer,
         "group": drawing.group,
-        "recording": msgspec.to_builtins(drawing.recording) if isinstance(drawing, RecordedDrawing) else None,
-        "strokes": [_channels(stroke) for stroke in drawing.strokes],
+        **(circumstances(drawing) if isinstance(drawing, RecordedDrawing) else {}),
+        "strokes": [channels(stroke) for stroke in drawing.strokes],
         "symbols": None if drawing.symbols is None else [symbol.to_json() for symbol in drawing.symbols],
     }
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def circumstances(drawing: RecordedDrawing) -> Json:
+    setup = msgspec.to_builtins(drawing.setup)
+    if drawing.setup.held:
+        setup["held"] = [symbol.to_json() for symbol in drawing.setup.held]
+    return {"recording": msgspec.to_builtins(drawing.recording)} | ({"setup": setup} if setup else {})
 
 
 def _open(path: Path) -> TextIO:
@@ -110,5 +121,5 @@ def _stroke(index: int, stroke: _Stroke) -> Stroke:
         raise InkError(f"stroke {index}: {error}") from None
 
 
-def _channels(stroke: Stroke) -> Json:
+def channels(stroke: Stroke) -> Json:
     return {name: values.tolist() for name in "xytp" if (values := getattr(stroke, name)) is not None}

@@ -49,7 +49,7 @@ def seal(body: bytes) -> bytes:
 def decode(journal: bytes) -> Iterator[Record | Damage]:
     for frame in _FRAMES.finditer(journal):
         try:
-            record = _unseal(frame[0])
+            record = _parse(unseal(frame[0]))
         except (ValueError, msgspec.DecodeError, RecursionError):
             yield Damage(*frame.span())
             continue
@@ -61,12 +61,16 @@ def decode(journal: bytes) -> Iterator[Record | Damage]:
             yield record
 
 
-def _unseal(frame: bytes) -> Record | None:
-    """None for a sound record of a kind that this version doesn't know."""
+def unseal(frame: bytes) -> bytes:
     sealed = frame.replace(_ESCAPED_MARK, MARK).replace(_ESCAPED_ESCAPE, ESCAPE)
     body, checksum = sealed[:-4], sealed[-4:]
     if len(frame) > MAX_FRAME or zlib.crc32(body).to_bytes(4, "little") != checksum:
         raise ValueError("bad checksum")
+    return body
+
+
+def _parse(body: bytes) -> Record | None:
+    """None for a sound record of a kind that this version doesn't know."""
     try:
         record: Record = _unpack(body)
     except msgspec.ValidationError:

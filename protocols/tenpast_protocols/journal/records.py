@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from tenpast_protocols.ink import MAX_MAGNITUDE
 from tenpast_protocols.pens.events import Device
 from tenpast_protocols.recording import Timing
+from tenpast_protocols.setup import Setup
 
 VERSION = 1
 MAX_STROKES = 10_000
@@ -109,4 +110,24 @@ class Ended(_Record):
     reason: str
 
 
-Record = Opened | Linked | Bytes | Began | Anchor | Ink | Up | Lost | Ended
+class Resumed(_Record):
+    """Within a test, the patient has gone back to this page."""
+
+    drawing: str
+
+
+class Whole(_Record):
+    """The source kept its ink while nobody was listening, and is sending it. It may be in mid-stroke."""
+
+    drawing: str
+    reopen: bool
+
+
+class Noted(_Record):
+    """What the examiner has said of this ink. It supersedes any earlier one."""
+
+    drawing: str
+    setup: Setup
+
+
+Record = Opened | Linked | Bytes | Began | Anchor | Ink | Up | Lost | Ended | Resumed | Whole | Noted

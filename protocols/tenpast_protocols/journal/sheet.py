@@ -2,7 +2,7 @@
 
 from array import array
 
-from tenpast_protocols.ink import Stroke
+from tenpast_protocols.ink import Stroke, Units
 from tenpast_protocols.journal.records import (
     BY_REQUEST,
     Anchor,
@@ -11,15 +11,21 @@ from tenpast_protocols.journal.records import (
     Ink,
     Linked,
     Lost,
+    Noted,
     Opened,
     Record,
+    Resumed,
     Up,
+    Whole,
 )
 from tenpast_protocols.pens.events import Device
 from tenpast_protocols.recording import Gap, RecordedDrawing, Recording, Timing
+from tenpast_protocols.setup import Setup
 
 MAX_GAPS = 1000
 """More would say nothing new about a drawing."""
+INTERRUPTIONS = ("link", "restart", "shutdown", "lost pen-up")
+"""Causes of gaps that a source which keeps its ink can make good."""
 
 
 class Trace:
@@ -64,6 +70,9 @@ class Sheet:
         self.last_at = 0.0
         """When the latest ink arrived, on the host's steady clock."""
         self.last_t = 0.0
+        self.began = 0.0
+        """In Unix time."""
+        self.setup = Setup()
         self.live = True
         self.ended = False
         self.cut_t: float | None = None
@@ -76,6 +85,14 @@ class Sheet:
     @property
     def pen_is_down(self) -> bool:
         return self.finished < len(self.traces)
+
+    @property
+    def units(self) -> Units | None:
+        return self.device.units if self.device else "mm"
+
+    @property
+    def is_interrupted(self) -> bool:
+        return any(gap.cause in INTERRUPTIONS for gaps in self._gaps.values() for gap in gaps.values())
 
     @property
     def cursor(self) -> tuple[int, int]:
@@ -98,7 +115,13 @@ class Sheet:
             case Opened():
                 self._change_clock(record)
             case Began():
-                self.live = record.live
+                self.live, self.began = record.live, record.unix_time
+            case Noted():
+                self.setup = record.setup
+            case Resumed():
+                self.ended = False
+            case Whole():
+                self._make_whole(record.reopen)
             case Ended():
                 self.ended = True
                 if record.reason == BY_REQUEST:
@@ -119,8 +142,15 @@ class Sheet:
 
     def to_drawing(self) -> RecordedDrawing:
         strokes = tuple(trace.to_stroke() for trace in self.traces)
-        units = self.device.units if self.device else "mm"
-        return RecordedDrawing(self.id, strokes, units, recording=self.recording())
+        return RecordedDrawing(self.id, strokes, self.units, recording=self.recording(), setup=self.setup)
+
+    def _make_whole(self, reopen: bool) -> None:
+        self._gaps = {
+            stroke: {offset: gap for offset, gap in gaps.items() if gap.cause not in INTERRUPTIONS}
+            for stroke, gaps in self._gaps.items()
+        }
+        if reopen and self.traces:
+            self.finished = len(self.traces) - 1
 
     def _write(self, ink: Ink) -> None:
         trace = self._reach(ink.stroke, ink.offset)

@@ -1,0 +1,114 @@
+"""`tenpast tests`, `report` and `corrections`. They read the data folder, so no daemon need be running."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, Model, home
+from tenpast.cli.output import Force, Out, output
+from tenpast.cli.terminal import complain, printable
+from tenpast_protocols.errors import FilingError
+
+if TYPE_CHECKING:
+    from tenpast.casebook.casebook import Casebook
+    from tenpast.casebook.results import Results
+
+Pen = Annotated[str | None, Option(metavar="NAME", help="Look only at this pen's tests.")]
+
+
+def tests(
+    pen: Pen = None, data_dir: DataDir = None, config: ConfigFile = None, as_json: AsJson = False
+) -> None:
+    """List the tests that have been given."""
+    from datetime import datetime
+
+    from tenpast.casebook.results import summary
+
+    for book in _books(home(config, data_dir), pen):
+        for test in book.filing.tests.values():
+            state = [test.outcome or "open", f"signed v{len(test.signed)}" if test.signed else "unsigned"]
+            began = f"{datetime.fromtimestamp(test.began):%Y-%m-%d %H:%M}"
+            cells = [test.id, book.pen, began, test.participant or "-", test.visit or "-", *state]
+            print(json.dumps({"pen": book.pen} | summary(test)) if as_json else printable("  ".join(cells)))
+
+
+def report(
+    test: Annotated[str, Argument(help="The test's id, as `tenpast tests` lists it.")],
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="The file to write. [default: TEST.html]")
+    ] = None,
+    version: Annotated[int | None, Option(help="A signed version. [default: the latest, if any]")] = None,
+    draft: Annotated[bool, Option("--draft", help="Read the ink afresh, even if it was signed off.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the result as JSON instead.")] = False,
+    pen: Pen = None,
+    model: Model = None,
+    force: Force = False,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Write one test's result as a self-contained, printable page."""
+    from tenpast.service.config import load_config
+    from tenpast.viewer.report import render
+
+    settings = load_config(config, data_dir=data_dir, model=model)
+    books = [book for book in _books(settings.data_dir, pen) if test in book.filing.tests]
+    if not books:
+        raise FilingError(f"there is no test {test} in {settings.data_dir}; `tenpast tests` lists them")
+    if len(books) > 1:
+        raise FilingError(f"several pens have a test {test}; choose one with --pen")
+    results, filed = _results(books[0], settings.model), books[0].filing.test(test)
+    result = results.draft(filed) if draft else results.result(filed, version)
+    if as_json:
+        print(json.dumps(result))
+        return
+    out = out or Path(f"{test}.html")
+    with output(out, force) as file:
+        file.write(render(result))
+    print(printable(str(out)))
+
+
+def corrections(
+    out: Out,
+    pen: Pen = None,
+    model: Model = None,
+    force: Force = False,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Export every corrected drawing as labelled ink, for `tenpast train`."""
+    from tenpast.service.config import load_config
+
+    settings, count = load_config(config, data_dir=data_dir, model=model), 0
+    with output(out, force) as file:
+        for book in _books(settings.data_dir, pen):
+            for example in _results(book, settings.model).examples():
+                print(json.dumps(example, separators=(",", ":")), file=file)
+                count += 1
+    print(f"{count} corrected drawing{'s' * (count != 1)}")
+
+
+def _books(data_dir: Path, pen: str | None) -> list["Casebook"]:
+    from tenpast.casebook.casebook import casebooks
+
+    if not data_dir.is_dir():
+        raise FilingError(f"{data_dir} is not a data folder")
+    books = [book for book in casebooks(data_dir) if pen in (None, book.pen)]
+    for book in books:
+        if book.damaged:
+            complain(f"{book.path} is torn or damaged; the rest of it was read")
+    return books
+
+
+def _results(book: "Casebook", model: Path | None) -> "Results":
+    from tenpast.assessment.engine import recognition
+    from tenpast.casebook.results import Results
+    from tenpast.clock.model import ClockModel
+    from tenpast.service.notebook import Notebook
+
+    return Results(
+        book,
+        lambda journal: Notebook.reopen(book.journal_path(journal)).sheet,
+        recognition(ClockModel.load(model)),
+    )

@@ -1,0 +1,73 @@
+"""`tenpast view` and `tenpast token`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tenpast.cli.options import ConfigFile, DataDir, home
+
+PORT = 8110
+
+
+def view(
+    host: Annotated[
+        str, Option(help="The address to listen on. Any but loopback needs --cert.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = PORT,
+    name: Annotated[
+        list[str] | None, Option(metavar="HOST", help="What browsers call this machine. May be repeated.")
+    ] = None,
+    cert: Annotated[Path | None, Option(metavar="FILE", help="A TLS certificate, in PEM.")] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="Its private key, if not in that file.")] = None,
+    print_token: Annotated[bool, Option(help="Print a token that lasts until the viewer stops.")] = True,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Serve the examiner's pages and the kiosk, for the daemon on this machine."""
+    import asyncio
+    import signal
+
+    from tenpast.client import Client
+    from tenpast.viewer.server import Site, Viewer
+    from tenpast.viewer.tokens import Tokens
+
+    folder, site = home(config, data_dir), Site(host, port, name or (), cert, key)
+    tokens = Tokens(folder)
+
+    async def serve() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with Viewer(site, tokens, lambda pen: Client(pen=pen, data_dir=folder)).serving() as address:
+            token = {"token": tokens.issue_passing()} if print_token else {}
+            print(f"The viewer is at {(address / '').with_query(token)}", flush=True)
+            await stop.wait()
+
+    asyncio.run(serve())
+
+
+def token(
+    name: Annotated[
+        str | None, Argument(help="What to call its holder. With none, lists the holders.")
+    ] = None,
+    pen: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Limit it to this pen. May be repeated.")
+    ] = None,
+    kiosk: Annotated[bool, Option("--kiosk", help="Let it only draw, and read nothing.")] = False,
+    revoke: Annotated[bool, Option("--revoke", help="Withdraw it, and close its pages.")] = False,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Make, list or revoke lasting tokens for the viewer. Add ?token=TOKEN to its address."""
+    from tenpast.viewer.tokens import Pass, Tokens
+
+    tokens = Tokens(home(config, data_dir))
+    if name is None:
+        for holder in tokens.holders().values():
+            print(holder.name, holder.describe())
+    elif revoke:
+        tokens.revoke(name)
+        print(f"{name} is revoked.")
+    else:
+        print(tokens.issue(Pass(name, tuple(pen) if pen else None, kiosk)))
