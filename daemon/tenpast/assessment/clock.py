@@ -85,7 +85,10 @@ class Clock:
 
     @cached_property
     def drawn_rim(self) -> Rim | None:
-        return Rim.drawn(self.standing("face"))
+        """A small ring among the numerals is not their rim, whatever it was labelled."""
+        rim = Rim.drawn(self.standing("face"))
+        reach = [abs(numeral.middle - rim.centre) / rim.radius for numeral in self.numerals] if rim else []
+        return None if reach and np.median(reach) > 2 else rim
 
     @cached_property
     def known_rim(self) -> Rim | None:

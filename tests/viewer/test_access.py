@@ -1,0 +1,104 @@
+"""The viewer's guards, tried against a viewer that each test starts."""
+
+import asyncio
+import ssl
+
+import aiohttp
+import pytest
+import trustme
+from tests.rig.bedside import viewing, ward
+from tests.rig.pens import line
+
+from tenpast.viewer.server import Site
+from tenpast.viewer.tokens import Pass
+from tenpast_protocols.errors import ConfigError
+
+
+def holding(token):
+    return aiohttp.ClientSession(headers={"Authorization": f"Bearer {token}"})
+
+
+async def status_of(session, address, path, **options):
+    async with session.get(f"{address}{path}", allow_redirects=False, **options) as response:
+        return response.status
+
+
+async def next_of(socket, kind):
+    while (news := await socket.receive_json(timeout=10))["kind"] != kind:
+        pass
+    return news
+
+
+async def ask(socket, command, **fields):
+    await socket.send_json({"command": command, **fields})
+    return await next_of(socket, "reply")
+
+
+async def test_nothing_is_served_without_a_token_or_to_another_site(folder):
+    async with viewing(folder) as (address, tokens), holding("wrong") as stranger:
+        for path in ("/", "/static/examiner.js", "/socket", "/kiosk/screen", "/report/bed/t", "/absent"):
+            assert await status_of(stranger, address, path) == 401
+        token = tokens.issue_passing()
+        async with holding(token) as examiner:
+            assert await status_of(examiner, address, "/") == 200
+            assert await status_of(examiner, address, "/", headers={"Host": "clinic.example"}) == 403
+            for origin in ("http://clinic.example", "null", str(address.with_port(1))):
+                assert await status_of(examiner, address, "/socket", headers={"Origin": origin}) == 403
+        async with stranger.get(f"{address}/?token={token}", allow_redirects=False) as response:
+            assert response.headers["Location"] == "/"
+            assert "HttpOnly" in response.headers["Set-Cookie"]
+
+
+async def test_a_token_limited_to_a_pen_learns_nothing_of_others_and_can_be_revoked(folder):
+    async with ward(folder) as bed, viewing(folder) as (address, tokens):
+        await bed.ask("begin_test", test="private")
+        token = tokens.issue(Pass("tablet", ("screen",), kiosk=False))
+        assert not any(token in path.read_text() for path in tokens.holders())
+        async with holding(token) as tablet:
+            for path in ("/socket?pen=bed", "/report/bed/private", "/kiosk/bed"):
+                assert await status_of(tablet, address, path) == 403
+            async with tablet.ws_connect(f"{address}/socket") as socket:
+                await bed.write(line(0))
+                heard = [await socket.receive_str(timeout=10) for _ in range(2)]
+                assert all('"screen"' in text and '"bed"' not in text for text in heard)
+                assert "error" in await ask(socket, "snapshot")
+            async with tablet.ws_connect(f"{address}/socket?pen=screen") as socket:
+                assert (await ask(socket, "tests", pen="bed"))["result"]["tests"] == []
+                assert "error" in await ask(socket, "status")
+                await socket.send_str("[" * 100_000)
+                assert "error" in await next_of(socket, "reply")
+                tokens.revoke("tablet")
+                async with asyncio.timeout(10):
+                    async for _ in socket:
+                        pass
+            assert await status_of(tablet, address, "/") == 401
+
+
+async def test_a_kiosks_token_reads_nobodys_results(folder):
+    async with ward(folder) as bed, viewing(folder) as (address, tokens):
+        await bed.ask("begin_test", pen="screen", test="t", participant="P1")
+        async with holding(tokens.issue(Pass("lobby", ("screen",), kiosk=True))) as kiosk:
+            for path in ("/socket", "/socket?pen=screen", "/report/screen/t", "/socket?pen=bed&kiosk"):
+                assert await status_of(kiosk, address, path) == 403
+            async with kiosk.ws_connect(f"{address}/socket?pen=screen&kiosk") as socket:
+                for command in ("tests", "result", "view", "snapshot", "recode", "sign_off"):
+                    assert (await ask(socket, command, test="t"))["error"] == "this page may not do that"
+                started = (await ask(socket, "kiosk_start", test="own"))["result"]
+                assert started == {"test": "t", "target": "11:10", "printed": False, "condition": "command"}
+                await ask(socket, "kiosk_ink", test="t", condition="command", x=[1], y=[1], t=[1], up=True)
+                await bed.bus.labels("screen", 1)
+                with pytest.raises(TimeoutError):
+                    await socket.receive(timeout=0.3)
+
+
+async def test_off_loopback_it_needs_tls(folder):
+    with pytest.raises(ConfigError, match="needs TLS"):
+        Site("0.0.0.0", names=["ward.example"])
+    authority, trusting = trustme.CA(), ssl.create_default_context()
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "cert.pem")
+    authority.configure_trust(trusting)
+    async with (
+        viewing(folder, Site(cert=folder / "cert.pem")) as (address, tokens),
+        holding(tokens.issue_passing()) as examiner,
+    ):
+        assert (address.scheme, await status_of(examiner, address, "/", ssl=trusting)) == ("https", 200)

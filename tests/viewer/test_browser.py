@@ -1,0 +1,185 @@
+"""The pages, in real Chromium."""
+
+import asyncio
+
+import numpy as np
+from playwright.async_api import expect
+from tests.rig.bedside import browsing, on_screen, samples_of, viewing, ward
+from tests.rig.daemons import until
+
+from tenpast.training.simulator import demo_clock
+from tenpast.viewer.server import Site
+from tenpast.viewer.tokens import Pass
+
+CLOCK = demo_clock()
+SEVEN = next(symbol.strokes for symbol in CLOCK.symbols if symbol.value == 7)
+NUMERAL_BLUE, HAND_VERMILLION = (0, 114, 178), (213, 94, 0)
+PIXELS = """([red, green, blue]) => [...document.querySelectorAll('.paper canvas')].reduce((count, canvas) => {
+    const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    for (let i = 0; i < data.length; i += 4)
+        count += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
+    return count;
+}, 0)"""
+
+expect.set_options(timeout=20_000)
+
+
+async def painted(page, colour, wanted=True):
+    async with asyncio.timeout(20):
+        while (await page.evaluate(PIXELS, colour) > 20) != wanted:
+            await asyncio.sleep(0.05)
+
+
+def press(page, name):
+    return page.get_by_role("button", name=name, exact=True).last.click()
+
+
+async def test_an_examiner_gives_corrects_signs_and_reports_a_test(folder):
+    strokes = samples_of(CLOCK)
+    async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
+        page = await visit(address, tokens.issue_passing())
+        await page.locator(".card", has_text="bed").get_by_role("link", name="Open").click()
+        await press(page, "Begin test")
+        await page.get_by_label("Participant code").fill("<i>P7</i>")
+        await press(page, "Begin")
+        await expect(page.get_by_role("heading", name="<i>P7</i>")).to_be_visible()
+
+        await bed.pen.touch(strokes[0])
+        await painted(page, (22, 33, 43))  # before the pen lifts
+        await bed.pen.lift()
+        await bed.bus.labels("bed", 1)
+        await bed.write(*strokes[1:])
+        await painted(page, NUMERAL_BLUE)
+        await painted(page, HAND_VERMILLION)
+
+        ink = (await bed.ask("view"))["test"]["drawings"]["command"]["strokes"]
+        seven = np.hstack([[ink[index]["x"], ink[index]["y"]] for index in SEVEN])
+        await page.mouse.click(*await on_screen(page, *seven[:, 3]))
+        await expect(page.locator(".corrector")).to_contain_text("Numeral 7")
+        await expect(page.locator(".corrector")).to_contain_text("% sure")
+        await press(page, "1")
+        await expect(page.locator("#findings")).to_contain_text("1 is written 2 times")
+        await press(page, "Undo")
+        await expect(page.locator("#findings")).not_to_contain_text("written 2 times")
+
+        await press(page, "Lasso")
+        (left, top), (right, bottom) = seven.min(axis=1) - 1, seven.max(axis=1) + 1
+        await page.mouse.move(*await on_screen(page, left, top))
+        await page.mouse.down()
+        for corner in ((right, top), (right, bottom), (left, bottom)):
+            await page.mouse.move(*await on_screen(page, *corner))
+        await page.mouse.up()
+        await press(page, "Not part of the clock")
+        await expect(page.locator(".corrector")).to_be_hidden()
+        await expect(page.locator("#findings")).not_to_contain_text("Missing")
+
+        await press(page, "Finish")
+        await press(page, "Finish")
+        await expect(page.locator("#findings")).to_contain_text("Missing 7")
+        await page.reload()
+        await expect(page.locator("#scores")).to_contain_text("0 / 2")
+        await painted(page, HAND_VERMILLION)
+        await page.get_by_label("Time", exact=True).fill("0.3")
+        await painted(page, HAND_VERMILLION, wanted=False)
+
+        await press(page, "Sign off")
+        await page.get_by_label("Signed by").fill("Examiner")
+        await press(page, "Sign off")
+        await expect(page.get_by_text("Version 1 signed off")).to_be_visible()
+        async with page.expect_popup() as popup:
+            await page.get_by_role("link", name="Report").click()
+        report = (await popup.value).locator("body")
+        await expect(report).to_contain_text("<i>P7</i>")
+        await expect(report).to_contain_text("Missing 7")
+        await page.get_by_role("link", name="Past tests").click()
+        await expect(page.locator(".history")).to_contain_text("Signed off")
+
+
+async def test_the_page_says_when_it_is_stale_and_then_catches_up(folder):
+    async with browsing() as visit, ward(folder) as bed:
+        async with viewing(folder) as (address, tokens):
+            page = await visit(address, tokens.issue(Pass("tablet", None, kiosk=False)), "/#/bed")
+            await expect(page.get_by_text("Pen connected")).to_be_visible()
+        await expect(page.get_by_text("Not live")).to_be_visible()
+        await bed.write(*samples_of(CLOCK))
+        async with viewing(folder, Site(port=address.port)):
+            await expect(page.get_by_text("Not live")).to_be_hidden()
+            await expect(page.get_by_role("heading", name="Unassigned drawing")).to_be_visible()
+            await painted(page, HAND_VERMILLION)
+
+
+class Stylus:
+    """Draws on the kiosk's pad, in its coordinates, with real input events."""
+
+    @classmethod
+    async def over(cls, page):
+        stylus = cls()
+        stylus.send = (await page.context.new_cdp_session(page)).send
+        stylus.pad = await page.locator("#pad").bounding_box()
+        return stylus
+
+    def at(self, x, y):
+        return {axis: self.pad[axis] + self.pad["width"] * value / 1000 for axis, value in (("x", x), ("y", y))}
+
+    async def event(self, kind, x, y):
+        fields = {"button": "left", "buttons": int(kind != "Released"), "pointerType": "pen", "force": 0.7}
+        await self.send("Input.dispatchMouseEvent", {"type": f"mouse{kind}", **self.at(x, y), **fields})
+
+    async def draw(self, *points):
+        for place, point in enumerate(points):
+            await self.event("Moved" if place else "Pressed", *point)
+        await self.event("Released", *points[-1])
+
+    async def touch(self, radius, *points):
+        for place, point in enumerate(points):
+            contact = {**self.at(*point), "radiusX": radius, "radiusY": radius}
+            kind = "touchMove" if place else "touchStart"
+            await self.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [contact]})
+        await self.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+async def kiosk_test(bed, outcome):
+    news = bed.bus.heard["test/screen/"]
+    await until(lambda: news and news[-1]["outcome"] == outcome)
+    return await bed.ask("result", pen="screen", test=news[-1]["test"])
+
+
+async def test_the_kiosk_ignores_palms_and_resends_after_a_dropped_connection(folder):
+    async with browsing(has_touch=True) as visit, ward(folder) as bed:
+        async with viewing(folder) as (address, tokens):
+            page = await visit(address, tokens.issue(Pass("lobby", ("screen",), kiosk=True)))
+            await press(page, "Start")
+            await expect(page.locator("#instruction")).to_contain_text("10 past 11")
+            stylus = await Stylus.over(page)
+            await stylus.touch(40, (700, 700), (750, 750))
+            await stylus.touch(5, (100, 100), (150, 100))
+            await stylus.event("Pressed", 200, 200)
+            await stylus.event("Moved", 300, 200)
+            await bed.bus.samples("screen", 4)
+        await stylus.event("Moved", 400, 200)
+        await stylus.event("Released", 400, 200)
+        await stylus.touch(5, (700, 700), (750, 750))
+        await stylus.draw((500, 500), (500, 600))
+        await press(page, "I have finished")
+        await expect(page.locator("#model")).to_be_visible()
+        await (await Stylus.over(page)).draw((600, 100), (700, 100))
+        await press(page, "I have finished")
+        await expect(page.get_by_text("Reconnecting")).to_be_visible()
+        async with viewing(folder, Site(port=address.port)):
+            drawings = (await kiosk_test(bed, "completed"))["drawings"]
+    xs = {name: [np.round(each["x"], -1).tolist() for each in d["strokes"]] for name, d in drawings.items()}
+    assert xs == {"command": [[100, 150], [200, 300, 400], [500, 500]], "copy": [[600, 700]]}
+    assert drawings["copy"]["strokes"][0]["p"] == [np.float32(0.7)] * 2
+    assert all(each["recording"] == {"timing": "pen", "amended": False, "gaps": []} for each in drawings.values())
+
+
+async def test_the_kiosk_clears_after_a_walk_away(folder):
+    async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
+        page = await visit(address, tokens.issue_passing(), "/kiosk/screen?away=2")
+        await press(page, "Start")
+        await expect(page.locator("#pad")).to_be_visible()
+        await (await Stylus.over(page)).draw((100, 100), (900, 900))
+        await expect(page.get_by_text("Are you still drawing?")).to_be_visible()
+        assert len((await kiosk_test(bed, "interrupted"))["drawings"]["command"]["strokes"]) == 1
+        await expect(page.get_by_role("button", name="Start")).to_be_visible()
+        assert not await page.evaluate("pad.getContext('2d').getImageData(0, 0, 2000, 2000).data.some(Boolean)")
