@@ -101,11 +101,14 @@ def outside(clock):
 def thirteen(clock):
     """A 1 and a 3 side by side, in place of the 1."""
     one, three = numeral(clock, 1), numeral(clock, 3)
+    if clock.symbols[three].roman:
+        return False
     width = np.ptp(np.concatenate([line.points.real for line in clock.ink(three)]))
     shift = clock.place(one) + 0.75 * width - clock.place(three)
     clock.move(one, clock.place(one) - 0.4 * width)
     at = 1 + max(i for i, line in enumerate(clock.lines) if one in line.owners)
     clock.lines[at:at] = [replace(line, points=line.points + shift, owners=()) for line in clock.ink(three)]
+    return True
 
 
 def dashes_for_numerals(clock):

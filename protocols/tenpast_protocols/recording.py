@@ -28,6 +28,10 @@ class Recording(Struct, frozen=True):
     """Strokes that the pen had stored were added later."""
     gaps: tuple[Gap, ...] = ()
 
+    def given(self, setup: Setup) -> "Recording":
+        """As it bears on assessment. A gap that came after the examiner's check voids that check."""
+        return Recording(self.timing, self.amended) if len(self.gaps) <= setup.vouched else self
+
 
 @dataclass(frozen=True, kw_only=True)
 class RecordedDrawing(Drawing):

@@ -46,3 +46,5 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     attempt: int | None = None
     """Which clock on the page to score, if not the last."""
     outcome: Outcome | None = None
+    vouched: int = 0
+    """How many gaps there were when the examiner compared the ink with the paper, and found none missing."""

@@ -9,6 +9,7 @@ from tests.rig.bedside import samples_of, ward
 from tests.rig.daemons import journals, tenpast, until
 
 from tenpast.training.simulator import demo_clock
+from tenpast.viewer.report import render
 from tenpast_protocols.errors import BusError
 from tenpast_protocols.files import read_drawings
 
@@ -77,6 +78,7 @@ async def test_no_ink_is_a_result_only_if_the_patient_would_not_draw(folder):
         for outcome in ("refused", "gave_up"):
             blank = (await bed.drawings(outcome))["command"]
             assert "refusal" in codes(blank)
+            assert "No numerals" in render(await bed.ask("result", test=outcome))
             assert [score["value"] for score in blank["scores"].values()] == [0, 0, 0]
         assert await bed.drawings("interrupted") == await bed.drawings("completed") == {}
 
@@ -94,11 +96,38 @@ async def test_a_printed_circle_is_traced_once(folder):
         x, y = np.mean([sample for index in outline for sample in strokes[index]], axis=0)[:2]
         ring = [(x + 45 * np.cos(a), y + 45 * np.sin(a), 100 + a, 0.5) for a in np.arange(0, 6.3, 0.05)]
         await bed.mend("trace_face", drawing=(await bed.write(ring))["drawing"])
-        assert (await bed.ask("begin_test", test="after", printed=True))["face"][2] == pytest.approx(45, abs=0.2)
+        assert (await bed.ask("begin_test", test="after", printed=True))["face"][2] == pytest.approx(
+            45, abs=0.2
+        )
         await bed.mend("recode", test="before", printed=True)
         seeing = (await bed.drawings("before"))["command"]
         assert seeing["measures"]["misplacement_mean"]["value"] < 15
         assert "no_face" not in codes(blind) | codes(seeing)
+
+
+async def test_a_gap_withholds_an_omission_until_the_examiner_has_checked_the_paper(folder):
+    async with ward(folder) as bed:
+        await bed.ask("begin_test", test="t")
+        labels = await bed.write(
+            *(each for index, each in enumerate(samples_of(CLOCK)) if index not in SEVEN)
+        )
+        bed.pen.hang_up()
+        await bed.bus.linked("bed", False)
+        await bed.ask("finish_test", test="t")
+        unsure = (await bed.drawings("t"))["command"]
+        assert ("missing_numeral" in codes(unsure), unsure["scores"]["mini_cog"]["value"]) == (False, None)
+        assert "Ink may be missing (link)" in render(await bed.ask("result", test="t"))
+        await bed.mend("vouch", drawing=labels["drawing"])
+        sure = (await bed.drawings("t"))["command"]
+        assert ("missing_numeral" in codes(sure), sure["scores"]["mini_cog"]["value"]) == (True, 0)
+        assert sure["recording"] == unsure["recording"]
+
+
+async def test_two_kiosk_pages_never_share_a_test(folder):
+    async with ward(folder) as bed:
+        await bed.ask("begin_test", pen="screen", test="t", printed=True)
+        first, second = [await bed.ask("kiosk_start", pen="screen", test=name) for name in ("a", "b")]
+        assert (first["test"], first["face"], second["test"]) == ("t", [500, 500, 400], "b")
 
 
 async def test_kiosk_ink_is_taken_once_and_a_silence_is_a_gap_until_the_page_is_back(folder, monkeypatch):
@@ -113,8 +142,8 @@ async def test_kiosk_ink_is_taken_once_and_a_silence_is_a_gap_until_the_page_is_
             return (await bed.ask("result", pen="screen", test="k"))["drawings"]["command"]
 
         await bed.ask("begin_test", pen="screen", test="k", participant="P1")
-        assert (await bed.ask("kiosk_start", pen="screen", test="own"))["test"] == "k"
         for _ in range(2):
+            assert (await bed.ask("kiosk_start", pen="screen", test="own"))["test"] == "k"
             await send([1, 2])
         await bed.bus.labels("screen", 1)
         assert (await command())["recording"]["gaps"]

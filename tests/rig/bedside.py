@@ -119,4 +119,6 @@ async def browsing(**options):
 
 async def on_screen(page, x, y):
     await asyncio.sleep(0.05)  # for the next frame
-    return await page.evaluate("([x, y]) => document.querySelector('.bedside').page.paper.locate(x, y)", [x, y])
+    return await page.evaluate(
+        "([x, y]) => document.querySelector('.bedside').page.paper.locate(x, y)", [x, y]
+    )

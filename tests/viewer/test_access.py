@@ -84,7 +84,7 @@ async def test_a_kiosks_token_reads_nobodys_results(folder):
                 for command in ("tests", "result", "view", "snapshot", "recode", "sign_off"):
                     assert (await ask(socket, command, test="t"))["error"] == "this page may not do that"
                 started = (await ask(socket, "kiosk_start", test="own"))["result"]
-                assert started == {"test": "t", "target": "11:10", "printed": False, "condition": "command"}
+                assert started == {"test": "t", "target": "11:10", "face": None, "condition": "command"}
                 await ask(socket, "kiosk_ink", test="t", condition="command", x=[1], y=[1], t=[1], up=True)
                 await bed.bus.labels("screen", 1)
                 with pytest.raises(TimeoutError):

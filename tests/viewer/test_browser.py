@@ -119,7 +119,9 @@ class Stylus:
         return stylus
 
     def at(self, x, y):
-        return {axis: self.pad[axis] + self.pad["width"] * value / 1000 for axis, value in (("x", x), ("y", y))}
+        return {
+            axis: self.pad[axis] + self.pad["width"] * value / 1000 for axis, value in (("x", x), ("y", y))
+        }
 
     async def event(self, kind, x, y):
         fields = {"button": "left", "buttons": int(kind != "Released"), "pointerType": "pen", "force": 0.7}
@@ -170,7 +172,9 @@ async def test_the_kiosk_ignores_palms_and_resends_after_a_dropped_connection(fo
     xs = {name: [np.round(each["x"], -1).tolist() for each in d["strokes"]] for name, d in drawings.items()}
     assert xs == {"command": [[100, 150], [200, 300, 400], [500, 500]], "copy": [[600, 700]]}
     assert drawings["copy"]["strokes"][0]["p"] == [np.float32(0.7)] * 2
-    assert all(each["recording"] == {"timing": "pen", "amended": False, "gaps": []} for each in drawings.values())
+    assert all(
+        each["recording"] == {"timing": "pen", "amended": False, "gaps": []} for each in drawings.values()
+    )
 
 
 async def test_the_kiosk_clears_after_a_walk_away(folder):
@@ -182,4 +186,6 @@ async def test_the_kiosk_clears_after_a_walk_away(folder):
         await expect(page.get_by_text("Are you still drawing?")).to_be_visible()
         assert len((await kiosk_test(bed, "interrupted"))["drawings"]["command"]["strokes"]) == 1
         await expect(page.get_by_role("button", name="Start")).to_be_visible()
-        assert not await page.evaluate("pad.getContext('2d').getImageData(0, 0, 2000, 2000).data.some(Boolean)")
+        assert not await page.evaluate(
+            "pad.getContext('2d').getImageData(0, 0, 2000, 2000).data.some(Boolean)"
+        )

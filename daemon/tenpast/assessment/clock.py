@@ -123,10 +123,8 @@ class Clock:
 
     @cached_property
     def hands(self) -> list[Hand]:
-        """All but a hand for the seconds."""
         dots = self.standing("centre")
-        hands = find_hands(self.standing("hand"), self.pivot, dots[0].middle if dots else None)
-        return [hand for hand in hands if hand.mark.symbol.hand != "second"]
+        return find_hands(self.standing("hand"), self.pivot, dots[0].middle if dots else None)
 
     def aim(self, hand: Hand) -> float:
         """30 times the hour that a hand points at. The examiner's word outranks a reading far from it."""

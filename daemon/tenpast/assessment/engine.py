@@ -94,7 +94,7 @@ class ClockEngine(engine.ClockEngine):
 def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = None) -> tuple[Reading, Json]:
     reader = ClockEngine.for_form(setup.form, model)
     reader.units = drawing.units
-    reader.recording = drawing.recording if isinstance(drawing, RecordedDrawing) else None
+    reader.recording = drawing.recording.given(setup) if isinstance(drawing, RecordedDrawing) else None
     reader.extend(drawing.strokes)
     if setup.held or setup.excluded:
         reader.hold(setup.held, setup.excluded)

@@ -7,6 +7,7 @@ import numpy as np
 from tenpast.assessment.marks import Mark, Points, bearing, furthest, nearest, turn
 
 _APART = np.radians(20)
+_STUB = 0.25
 
 
 @dataclass(eq=False)
@@ -14,6 +15,7 @@ class Hand:
     mark: Mark
     base: complex
     tip: complex
+    name: str | None = None
 
     @property
     def vector(self) -> complex:
@@ -57,7 +59,19 @@ def find_hands(marks: list[Mark], centre: complex, dot: complex | None) -> list[
             tip = furthest(mark.points, centre if dot is None else dot)
             base = furthest(mark.points, tip) if dot is None else nearest(mark.points, dot)
             hands[mark] = Hand(mark, base, tip)
-    return [hands[mark] for mark in marks]
+    return _telling_the_time([hands[mark] for mark in marks])
+
+
+def _telling_the_time(hands: list[Hand]) -> list[Hand]:
+    """All but a hand for the seconds, and false starts too short to point at anything."""
+    longest = max((hand.length for hand in hands), default=0)
+    kept = [hand for hand in hands if hand.mark.symbol.corrected or hand.length >= _STUB * longest]
+    for hand in kept:
+        hand.name = hand.mark.symbol.hand
+    if len(kept) == 2 < len(hands) and not any(hand.mark.symbol.corrected for hand in kept):
+        for hand, name in zip(sorted(kept, key=lambda hand: hand.length), ("hour", "minute"), strict=True):
+            hand.name = name
+    return [hand for hand in kept if hand.name != "second"]
 
 
 def _parted(one: Mark, other: Mark, centre: complex) -> dict[Mark, Hand]:

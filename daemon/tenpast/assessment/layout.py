@@ -105,13 +105,13 @@ def _misplacement(combine: Callable[[list[float]], float], clock: Clock) -> Meas
 
 
 def _named(clock: Clock, role: str) -> list[Hand]:
-    return [hand for hand in clock.hands if hand.mark.symbol.hand == role]
+    return [hand for hand in clock.hands if hand.name == role]
 
 
 def _hand(clock: Clock, role: str) -> Hand:
     if hands := _named(clock, role):
         return hands[0]
-    if any(not hand.mark.symbol.hand for hand in clock.hands):
+    if any(not hand.name for hand in clock.hands):
         raise Unmeasurable("there are too many hands to tell which is which")
     raise absent(clock, f"{role} hand")
 
@@ -122,7 +122,7 @@ def _of_hand(role: str, take: Callable[[Clock, Hand], Value], clock: Clock) -> M
 
 
 def _hand_present(role: str, clock: Clock) -> Measured:
-    hands = [hand.mark for hand in clock.hands if hand.mark.symbol.hand in (role, None)]
+    hands = [hand.mark for hand in clock.hands if hand.name in (role, None)]
     return presence(clock, strokes_of(hands), f"{role} hand")
 
 
@@ -134,7 +134,7 @@ def _hand_repeated(role: str, clock: Clock) -> Measured:
 
 def _angle_error(clock: Clock, hand: Hand) -> float:
     hour, minute = clock.setup.form.time
-    ideal = 30 * hour + minute / 2 if hand.mark.symbol.hand == "hour" else 6 * minute
+    ideal = 30 * hour + minute / 2 if hand.name == "hour" else 6 * minute
     return turn(ideal, bearing(hand.vector))
 
 

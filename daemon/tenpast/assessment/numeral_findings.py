@@ -1,5 +1,7 @@
 """Findings about the numerals. Each function's name is its code."""
 
+from itertools import groupby
+
 import numpy as np
 
 from tenpast.assessment import tolerances
@@ -21,8 +23,12 @@ def repeated_numeral(clock: Clock) -> Found:
 
 
 def numerals_out_of_order(clock: Clock) -> Found:
-    placed = {numeral.value for numeral in clock.ring.in_order}
-    strays = [numeral for numeral in _hours(clock) if numeral.value not in placed]
+    """A numeral that is merely repeated beside its twin breaks no order."""
+    circle = sorted(_hours(clock), key=lambda numeral: bearing(numeral.middle - clock.pivot))
+    runs = [list(run) for _, run in groupby(circle, key=lambda numeral: numeral.value)]
+    if len(runs) > 1 and runs[0][0].value == runs[-1][0].value:
+        runs[0] += runs.pop()
+    strays = [numeral for run in runs if not set(run) & set(clock.ring.in_order) for numeral in run]
     # Until it is complete, a ring with no rim has no centre to go round.
     if strays and (clock.known_rim or clock.finished):
         yield _naming("Out of order: {}", strays)
@@ -78,9 +84,8 @@ def substitution(clock: Clock) -> Found:
 
 def numerals_rotated(clock: Clock) -> Found:
     """A digit is taller than it is wide, so its long axis shows whether it lies on its side."""
-    digits = [numeral for numeral in clock.numerals if 0 < numeral.value < 10 and not numeral.symbol.roman]
-    lying = [digit for digit in digits if _lean(digit) > tolerances.LYING_DEGREES]
-    if len(lying) >= 3:
+    lying = [numeral for numeral in clock.numerals if _lean(numeral) > tolerances.LYING_DEGREES]
+    if len(lying) >= 4:
         yield _naming("Turned on their sides: {}", lying)
 
 
@@ -97,9 +102,9 @@ def time_written(clock: Clock) -> Found:
     previous = 0j
     for stroke in sorted(owners, key=clock.order.__getitem__):
         middle, span = box(clock.curves[stroke])
-        if 0.5 * height < span.imag < 2.5 * height and span.real < 1.5 * span.imag:
-            step = (middle - previous) / span.imag
-            if not (rows and 0.15 < step.real < 1.8 and abs(step.imag) < 0.45):
+        if 0.3 * height < span.imag < 2.5 * height and span.real < 2 * span.imag:
+            step = (middle - previous) / height
+            if not (rows and 0.1 < step.real < 2.5 and abs(step.imag) < 0.7):
                 rows.append([])
             rows[-1].append(stroke)
             previous = middle
@@ -131,9 +136,11 @@ def _ticks_for_numerals(clock: Clock) -> list[Mark]:
     return ticks if len(clock.missing) > 3 or 2 * ticked < len(clock.ring.in_order) else []
 
 
-def _lean(digit: Mark) -> float:
-    points = evenly(digit.points, 32)
-    return abs(turn(0, float(np.angle(-np.mean((points - points.mean()) ** 2), deg=True)))) / 2
+def _lean(numeral: Mark) -> float:
+    """Degrees from upright. Digits stand side by side, so where there are several each stroke goes alone."""
+    several = numeral.value > 9 or numeral.symbol.roman
+    pieces = [evenly(curve, 32) for curve in (numeral.curves.values() if several else [numeral.points])]
+    return abs(float(np.angle(-sum(np.mean((each - each.mean()) ** 2) for each in pieces), deg=True))) / 2
 
 
 RULES = (

@@ -16,6 +16,7 @@ _NEARBY = np.radians(4)
 class Rim:
     centre: complex
     radius: float
+    """Of the circle that `strain` maps the ellipse onto."""
     strain: complex = 0j
     outline: Points | None = None
     """Offsets from the centre, along a drawn face."""
@@ -28,6 +29,7 @@ class Rim:
             return None
         points = np.concatenate([evenly(c, 1 + round(_POINTS * length(c) / total)) for c in curves])
         centre, radius, strain = _fit(points)
+        radius *= (1 - abs(strain) ** 2) ** 0.5
         # Less than half a ring says little of where its centre is.
         return cls(centre, radius, strain, points - centre) if 0 < np.pi * radius < total else None
 

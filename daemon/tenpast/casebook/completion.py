@@ -14,7 +14,7 @@ _ROUNDNESS = 0.05
 
 
 def completed(command: entries.Command, filing: Filing, results: Results, model: str) -> entries.Command:
-    if not isinstance(command, entries.Split | entries.Correct | entries.TraceFace):
+    if not isinstance(command, entries.Split | entries.Correct | entries.Vouch | entries.TraceFace):
         return command
     folio = filing.folio(command.drawing)
     ink = results.gather(folio)
@@ -26,6 +26,8 @@ def completed(command: entries.Command, filing: Filing, results: Results, model:
 
     if isinstance(command, entries.Split):
         return replace(command, ref=ref(command.stroke))
+    if isinstance(command, entries.Vouch):
+        return replace(command, gaps=len(ink.recording.gaps))
     if isinstance(command, entries.TraceFace):
         return replace(command, face=_circle(ink.strokes()))
     if command.kind == "numeral" and command.value is None:

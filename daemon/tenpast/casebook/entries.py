@@ -117,6 +117,13 @@ class ChooseAttempt(Change, tag="choose_attempt"):
     attempt: Annotated[int, Meta(ge=1, le=100)] | None = None
 
 
+class Vouch(Change, tag="vouch"):
+    """The examiner has compared the ink with the paper, and nothing is missing."""
+
+    drawing: Id
+    gaps: int = 0
+
+
 class TraceFace(Change, tag="trace_face"):
     drawing: Id
     face: Rim | None = None
@@ -126,6 +133,6 @@ class Undo(Change, tag="undo"):
     undoes: Id
 
 
-Mend = Recode | Swap | Split | Join | Move | Correct | ChooseAttempt | TraceFace | Undo
+Mend = Recode | Swap | Split | Join | Move | Correct | ChooseAttempt | Vouch | TraceFace | Undo
 Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend
 AnyEntry = Command | Drawn | Lapsed

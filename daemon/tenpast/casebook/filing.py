@@ -15,10 +15,6 @@ class Part(NamedTuple):
     end: int | None = None
     """None for all the rest, and whatever is still to come."""
 
-    @property
-    def id(self) -> str:
-        return f"{self.journal}+{self.start}" if self.start else self.journal
-
 
 @dataclass(eq=False)
 class Test:
@@ -46,6 +42,7 @@ class Folio:
     test: Test | None = None
     condition: Condition = "command"
     attempt: int | None = None
+    vouched: int = 0
 
 
 class Filing:
@@ -92,6 +89,8 @@ class Filing:
                 self.corrections.update(dict.fromkeys(entry.refs, entry))
             case entries.ChooseAttempt():
                 self.folio(entry.drawing).attempt = entry.attempt
+            case entries.Vouch():
+                self.folio(entry.drawing).vouched = entry.gaps
             case entries.TraceFace():
                 self.folio(entry.drawing)
                 self.traced = entry.face
@@ -164,8 +163,11 @@ class Filing:
         part = folio.parts[place]
         later = [part._replace(start=stroke), *folio.parts[place + 1 :]]
         folio.parts[place:] = [part._replace(end=stroke)] if stroke > part.start else []
-        self.folios[later[0].id] = Folio(later[0].id, later, folio.began)
-        self.folio(later[0].id)
+        name, folio.vouched = f"{journal}+{stroke}", 0
+        while name in self.folios:
+            name += "+"
+        self.folios[name] = Folio(name, later, folio.began)
+        self.folio(name)
 
     def _join(self, folio: Folio, onto: Folio) -> None:
         if folio is onto:
@@ -174,6 +176,7 @@ class Filing:
             raise FilingError(f"drawing {folio.id} is in test {folio.test.id}; move it out of that first")
         self._move(folio, None, folio.condition)
         del self.folios[folio.id]
+        onto.vouched = 0
         # A journal's name begins with its serial number.
         onto.parts = sorted(onto.parts + folio.parts, key=lambda part: (len(part.journal), part[:2]))
         if onto.test and onto.test is self.open:

@@ -78,9 +78,9 @@ def gather(folio: Folio, sheet_of: Sheets) -> Gathered:
 def setup_of(folio: Folio) -> Setup:
     """A test's outcome tells how its last drawing ended. The one before was completed."""
     if not (test := folio.test):
-        return Setup(attempt=folio.attempt)
+        return Setup(attempt=folio.attempt, vouched=folio.vouched)
     outcome = test.outcome and (test.outcome if folio.condition == test.condition else "completed")
-    return Setup(test.form, attempt=folio.attempt, outcome=outcome)
+    return Setup(test.form, attempt=folio.attempt, outcome=outcome, vouched=folio.vouched)
 
 
 def corrected(setup: Setup, filing: Filing, refs: Sequence[Ref]) -> Setup:

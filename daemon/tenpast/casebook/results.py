@@ -56,6 +56,7 @@ class Results:
             "pen_type": device.model if device else None,
             "units": gathered.first.units,
             "recording": msgspec.to_builtins(gathered.recording),
+            "vouched": 0 < len(gathered.recording.gaps) <= folio.vouched,
             "printed_face": work.form.face,
             "symbols": [symbol.to_json() for symbol in work.reading.symbols],
             "quarter_turns": work.reading.quarter_turns,
@@ -129,7 +130,7 @@ class Results:
         finished = _is_finished(folio, gathered)
         if work.asked != (asked := (setup, len(lengths), gathered.recording, finished)):
             recognizer = work.recognizer
-            recognizer.units, recognizer.recording = gathered.first.units, gathered.recording
+            recognizer.units, recognizer.recording = gathered.first.units, gathered.recording.given(setup)
             recognizer.extend(gathered.strokes(len(work.fed)))
             work.reading = recognizer.hold(setup.held, setup.excluded)
             if finished:

@@ -113,6 +113,8 @@ async def _serve_kiosk(request: KioskStart | KioskInk, session: Session) -> bus.
             else {"open": False}
         )
     test = session.clerk.open
-    if test and not test.drawings and not test.lapsed and test.condition == "command":
+    if test and session.kiosk.claims(test, request):
         return summary(test)
-    return await session.obey(BeginTest(test=request.test))
+    reply = await session.obey(BeginTest(test=request.test))
+    session.kiosk.claimed = request.test, request.test
+    return reply

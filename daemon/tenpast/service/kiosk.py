@@ -8,11 +8,14 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from tenpast.casebook.entries import Condition, Id
+from tenpast.casebook.filing import Test
 from tenpast.service.scribe import Scribe
 from tenpast_protocols.journal.records import Number
 from tenpast_protocols.pens.events import PenUp, Report, Samples
 
 KIND = "kiosk"
+PRINTED_FACE = (500.0, 500.0, 400.0)
+"""On the page's square of paper, which is 1000 units wide."""
 SILENCE_SECONDS = 3
 """The page speaks every second. After this long, it may be holding ink that never arrives."""
 _SAME_INSTANT = 2e-6
@@ -59,9 +62,17 @@ def _page(test: str, condition: Condition) -> str:
 class Kiosk:
     def __init__(self, scribe: Scribe, receive: Callable[[Sequence[Report], float], float]) -> None:
         self._scribe, self._receive = scribe, receive
+        self.claimed = "", ""
+        """A test, and the start that took it up."""
         self._heard = self._busy_until = 0.0
         sheet = scribe.drawing
         self._latest = (sheet.page, sheet.origin + sheet.last_t) if sheet else (None, 0.0)
+
+    def claims(self, test: Test, start: KioskStart) -> bool:
+        """Only one page may take up a test, or two people could draw in it."""
+        if self.claimed[0] != test.id and not (test.drawings or test.lapsed):
+            self.claimed = test.id, start.test
+        return self.claimed == (test.id, start.test)
 
     def take(self, ink: KioskInk, now: float) -> bool:
         """False if ink is coming too fast, and this must be sent again."""

@@ -57,8 +57,11 @@ class Recovery:
         self._changed: dict[Notebook, None] = {}
         self._strays: list[tuple[Path, list[_Event]]] = []
 
-    def amend(self, notebooks: list[Notebook]) -> list[Notebook]:
-        """Write what belongs to these drawings, or is being drawn now. Returns the notebooks that changed."""
+    def amend(self, notebooks: list[Notebook], boundaries: list[float]) -> list[Notebook]:
+        """Write what belongs to these drawings, or is being drawn now. Returns the notebooks that changed.
+
+        `boundaries` are the Unix times at which tests began and ended, with or without the pen listening.
+        """
         own = [each for each in notebooks if self._is_this_pens(each)]
         seen = sorted((stroke for each in own for stroke in _strokes_in(each)), key=lambda each: each.start)
         starts = [each.start for each in seen]
@@ -69,7 +72,9 @@ class Recovery:
             if not self._make_whole(stroke, near):
                 history.append(_Missed(start, end, stroke.samples.page, stroke))
 
-        cuts = sorted(each.sheet.origin + each.sheet.cut_t for each in own if each.sheet.cut_t is not None)
+        to_pen_time = self._now + self._stored.clock_offset - time.time()
+        cuts = [each.sheet.origin + each.sheet.cut_t for each in own if each.sheet.cut_t is not None]
+        cuts = sorted(cuts + [at + to_pen_time for at in boundaries])
         runs = list(_runs(history, cuts, self._scribe.absence))
         for run in runs:
             home = next((each.notebook for each in run if isinstance(each, _Seen)), None)

@@ -10,7 +10,7 @@ from itertools import chain
 import msgspec
 
 from tenpast.casebook.casebook import Casebook
-from tenpast.casebook.entries import Command
+from tenpast.casebook.entries import BeginTest, Command
 from tenpast.recognizer import Recognition
 from tenpast.service import kiosk, recovery
 from tenpast.service.clerk import Clerk, Desk
@@ -123,7 +123,9 @@ class Session:
             if scribe.notebook is current:
                 break
         plan = recovery.Recovery(scribe, stored, steady_time(), recorder.new_path)
-        for notebook in plan.amend([current, *earlier] if current else earlier):
+        tests = self.clerk.book.filing.tests.values()
+        boundaries = [at for test in tests for at in (test.began, test.finished) if at]
+        for notebook in plan.amend([current, *earlier] if current else earlier, boundaries):
             self._commit(notebook)
             self.labeller.reread(notebook.sheet)
         for notebook in plan.strays():
@@ -142,6 +144,8 @@ class Session:
 
     async def obey(self, command: Command) -> bus.Message:
         self._arrived = steady_time()
+        if self.kiosk and isinstance(command, BeginTest) and command.printed:
+            command = msgspec.structs.replace(command, face=command.face or kiosk.PRINTED_FACE)
         reply = await self.clerk.obey(command)
         if not self.connected:
             self._scribe.lose("link")

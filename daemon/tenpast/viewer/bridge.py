@@ -18,7 +18,7 @@ Connect = Callable[[str | None], Client]
 """Makes a client that follows one pen, or all."""
 
 KIOSK_COMMANDS = {"kiosk_start", "kiosk_ink", "begin_drawing", "finish_test"}
-KIOSK_FIELDS = {"test", "target", "printed", "condition", "open", "busy"}
+KIOSK_FIELDS = {"test", "target", "face", "condition", "open", "busy"}
 """All that a kiosk is ever told."""
 _REVOKED = 4401
 

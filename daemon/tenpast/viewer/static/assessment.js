@@ -15,15 +15,21 @@ export function fold(summary, ...contents) {
 const table = (rows) => h("table", {}, rows);
 const row = (name, value, properties = {}) => h("tr", properties, h("td", {}, name), h("td", {}, value));
 
-export function assessmentCards(drawing, highlight) {
+export function assessmentCards(drawing, { highlight, vouch }) {
   const gaps = drawing.recording?.gaps ?? [];
   const causes = [...new Set(gaps.map((gap) => gap.cause))].join(", ");
   return [
-    causes && h("p.notice", {}, `Ink may be missing (${causes}). Whatever that could explain is withheld.`),
+    causes && gapNotice(causes, drawing.vouched, vouch),
     scores(drawing),
     findings(drawing, highlight),
     h("section.card", {}, fold("Measures", measures(drawing, highlight))),
   ];
+}
+
+function gapNotice(causes, vouched, vouch) {
+  if (vouched) return h("p.notice", {}, `The recording has gaps (${causes}), but was checked against the paper.`);
+  const text = `Ink may be missing (${causes}). Whatever that could explain is withheld.`;
+  return h("div.notice", {}, text, button("I have checked: all the ink is here", vouch));
 }
 
 function scores(drawing) {

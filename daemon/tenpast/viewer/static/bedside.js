@@ -125,16 +125,17 @@ export class Bedside {
     const filed = test && { ...test, drawings: null, digest: test.outcome && test.digest };
     const attempts = drawing?.symbols.at(-1)?.attempt;
     update(this.#parts.controls, [filed, loose?.id, drawing?.id, drawing?.attempt, attempts], () => controls(this, drawing));
-    update(this.#parts.assessment, [drawing?.measures, drawing?.findings, drawing?.scores, drawing?.recording], () =>
-      drawing ? assessmentCards(drawing, (own) => this.#select(own, false)) : [],
-    );
     const open = this.#correcting && strokes.length > 0 && drawing;
     const owners = open && drawing.symbols.filter((symbol) => symbol.strokes.includes(strokes[0]));
     const actions = {
       correct: (reading) => this.act("correct", { drawing: drawing.id, strokes, ...reading }),
       split: () => split(this, drawing, strokes[0]),
       close: () => this.#select([], false),
+      highlight: (own) => this.#select(own, false),
+      vouch: () => this.act("vouch", { drawing: drawing.id }),
     };
+    const assessed = drawing && { ...drawing, strokes: null, symbols: null };
+    update(this.#parts.assessment, assessed ?? null, () => drawing && assessmentCards(drawing, actions));
     update(this.#parts.corrector, open && [drawing.id, strokes, owners], () => open && corrector(drawing, strokes, actions));
   }
 

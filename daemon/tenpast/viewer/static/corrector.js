@@ -19,7 +19,7 @@ function nameOf({ kind, value, hand, points_at: target, excluded }) {
   return words([hand, kind, target && `at ${target}`].filter(Boolean).join(" "));
 }
 
-const percent = (confidence) => `${Math.round(100 * confidence)}%`;
+const percent = (share) => (share < 0.01 ? "under 1%" : share > 0.99 ? "Over 99%" : `${Math.round(100 * share)}%`);
 
 export function corrector(drawing, strokes, { correct, split, close }) {
   const symbol = drawing.symbols.find((each) => `${each.strokes}` === `${strokes}`);

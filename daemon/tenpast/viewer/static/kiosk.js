@@ -1,7 +1,7 @@
 // The patient's page. It is never sent a label, which would be feedback.
 import { Link, newId } from "./link.js";
 import { Outbox } from "./outbox.js";
-import { Pad, SIDE } from "./pad.js";
+import { Pad } from "./pad.js";
 
 const HEARTBEAT_MS = 1000;
 const THANKS_MS = 5000;
@@ -10,7 +10,7 @@ const $ = (id) => document.getElementById(id);
 
 /** The test and condition being drawn, or null. */
 let sheet = null;
-let target, printed, timer;
+let target, face, timer;
 let inkedAtAll = false;
 
 const link = new Link({ pen: location.pathname.split("/").pop(), kiosk: "" }, () => ($("stale").hidden = false));
@@ -49,7 +49,7 @@ function answered(command, fields, reply) {
   if (command === "kiosk_start" && !reply.busy) {
     $("start").disabled = false;
     if (reply.error) return alert(reply.error.message);
-    ({ target, printed } = reply);
+    ({ target, face } = reply);
     inkedAtAll = false;
     begin(reply.test, reply.condition);
   } else if (command === "kiosk_ink" && sheet && fields.test === sheet.test && "open" in reply) {
@@ -62,8 +62,8 @@ function answered(command, fields, reply) {
 function begin(test, condition) {
   pad.clear();
   sheet = { test, condition };
-  if (printed) circle(pad.pen, SIDE / 2, 0.4 * SIDE);
-  const draw = printed ? "This circle is a clock. Put" : "Draw the face of a clock, put";
+  if (face) circle(pad.pen, ...face);
+  const draw = face ? "This circle is a clock. Put" : "Draw the face of a clock, put";
   $("instruction").textContent =
     condition === "copy" ? "Now copy this clock." : `${draw} in all the numbers, and set the hands to ${spoken()}.`;
   $("model").hidden = condition !== "copy";
@@ -102,9 +102,9 @@ function spoken() {
   return minute <= 30 ? `${minute} past ${hour}` : `${60 - minute} to ${(hour % 12) + 1}`;
 }
 
-function circle(pen, middle, radius) {
+function circle(pen, x, y, radius) {
   pen.beginPath();
-  pen.arc(middle, middle, radius, 0, 2 * Math.PI);
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
   pen.stroke();
 }
 
@@ -115,7 +115,7 @@ function drawModel() {
   pen.reset();
   Object.assign(pen, { lineWidth: 8, lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
   pen.font = "600 64px system-ui, sans-serif";
-  circle(pen, middle, 0.97 * middle);
+  circle(pen, middle, middle, 0.97 * middle);
   for (let numeral = 1; numeral <= 12; numeral++) pen.fillText(numeral, ...at(numeral, 0.8));
   pen.beginPath();
   for (const point of [at(hour + minute / 60, 0.42), at(0, 0), at(minute / 5, 0.66)]) pen.lineTo(...point);

@@ -1,4 +1,4 @@
-export const SIDE = 1000;
+const SIDE = 1000;
 const PALM_PIXELS = 45;
 const MOVED = 6;
 const TICK = 1e-5;

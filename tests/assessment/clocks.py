@@ -1,0 +1,68 @@
+"""Clocks of known geometry, with their true labels, so that measures can be checked against arithmetic."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tenpast.assessment.clock import Clock
+from tenpast.assessment.engine import assess
+from tenpast_protocols.ink import Stroke
+from tenpast_protocols.recording import Recording
+from tenpast_protocols.setup import Setup
+from tenpast_protocols.symbols import Reading, Symbol
+
+CENTRE, RADIUS, RATE = 100 + 80j, 40, 100
+
+
+def at(hour, radius=32):
+    return CENTRE - 1j * radius * np.exp(1j * np.pi * hour / 6)
+
+
+def through(*corners):
+    return np.interp(np.linspace(0, len(corners) - 1, 41), range(len(corners)), corners)
+
+
+def face(degrees=360, stretch=1.0):
+    ring = -1j * RADIUS * np.exp(1j * np.radians(np.linspace(0, degrees, 201)))
+    return Symbol("face", ()), CENTRE + stretch * ring.real + 1j * ring.imag
+
+
+def numeral(value, hour=None, radius=32, spin=1, **fields):
+    """2 wide and 6 high."""
+    middle = at(value if hour is None else hour, radius)
+    return Symbol("numeral", (), value, **fields), middle + spin * through(-1 - 3j, 1 - 3j, -1 + 3j, 1 + 3j)
+
+
+def hand(name, hour, length):
+    return Symbol("hand", (), hand=name), through(CENTRE, at(hour, length))
+
+
+def tidy(**changes):
+    """The parts of a faultless clock by name, with some replaced, or removed by None."""
+    parts = {"face": face(), **{f"n{value}": numeral(value) for value in (12, *range(1, 12))}}
+    parts |= {"hour": hand("hour", 11 + 1 / 6, 18), "minute": hand("minute", 2, 27)}
+    return {name: part for name, part in (parts | changes).items() if part}
+
+
+def assessed(parts, *, finished=True, gaps=(), timing="pen", pauses=None, spin=0, **setup):
+    """Each stroke follows the last by half a second, unless `pauses` names it."""
+    strokes, symbols, now = [], [], 0.0
+    for index, (name, (symbol, points)) in enumerate(parts.items()):
+        times = now + (pauses or {}).get(name, 0.5) + np.arange(len(points)) / RATE
+        turned, now = points * 1j**spin, times[-1]
+        strokes.append(Stroke(turned.real, turned.imag, times, np.full(len(points), 0.25)))
+        symbols.append(replace(symbol, strokes=(index,)))
+    reading = Reading(len(strokes), tuple(symbols), spin)
+    return assess(Clock(strokes, reading, Setup(**setup), "mm", Recording(timing, gaps=gaps), finished))
+
+
+def values(assessment):
+    return {name: measure["value"] for name, measure in assessment["measures"].items()}
+
+
+def codes(assessment, part="findings"):
+    return {finding["code"] for finding in assessment[part]}
+
+
+def scores(assessment):
+    return [assessment["scores"][scale]["value"] for scale in ("mini_cog", "rouleau", "shulman")]

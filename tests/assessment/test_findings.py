@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import pytest
+from tests.assessment.clocks import CENTRE, assessed, at, codes, face, hand, numeral, scores, through, tidy
+
+from tenpast_protocols.recording import Gap
+from tenpast_protocols.setup import Form
+from tenpast_protocols.symbols import Symbol
+
+
+def every(make):
+    return {f"n{value}": make(value) for value in range(1, 13)}
+
+
+FIGURES = {f"f{i}": (Symbol("other", ()), CENTRE + 3 * i + through(8j, 14j)) for i in range(4)}
+DASH = Symbol("tick", ()), through(at(7, 30), at(7, 35))
+NO_HANDS = {"hour": None, "minute": None}
+CASES = [
+    ({}, "", [2, 10, 5]),
+    ({"n7": None}, "missing_numeral", [0, 8, 2]),
+    ({"again": numeral(7, 7.5)}, "repeated_numeral", [0, 8, 2]),
+    ({"n4": numeral(4, 8), "n8": numeral(8, 4)}, "numerals_out_of_order", [0, 8, 2]),
+    (every(lambda value: numeral(value, -value)), "counter_clockwise wrong_time hand_to_10", [0, 6, 2]),
+    (
+        every(lambda v: numeral(v, v / 2)) | NO_HANDS,
+        "numerals_crowded numerals_misplaced no_hands",
+        [0, 4, 2],
+    ),
+    (every(lambda value: numeral(value, radius=46)), "numerals_outside", [2, 8, 4]),
+    ({"n7": numeral(7, 8.1), "n8": numeral(8, 8.6)}, "numerals_misplaced", [2, 9, 4]),
+    ({"more": numeral(13, 0.5)}, "numeral_over_12", [0, 8, 2]),
+    ({"slip": numeral(6, 7, replaced=True)}, "correction", [2, 10, 5]),
+    ({"n7": DASH}, "substitution missing_numeral", [0, 8, 2]),
+    (every(lambda value: numeral(value, spin=1j ** (value / 3))), "numerals_rotated", [2, 10, 4]),
+    (NO_HANDS, "no_hands", [0, 6, 3]),
+    (NO_HANDS | FIGURES, "no_hands time_written", [0, 6, 3]),
+    ({"minute": None}, "hand_count", [0, 7, 3]),
+    ({"minute": hand("minute", 4, 27)}, "wrong_time", [0, 8, 3]),
+    ({"minute": hand("minute", 10, 27)}, "wrong_time hand_to_10", [0, 8, 3]),
+    ({"hour": hand("minute", 11, 27), "minute": hand("hour", 2, 18)}, "hand_lengths", [2, 9, 5]),
+    ({"face": face(stretch=1.6)}, "face_distorted", [2, 9, 5]),
+    (every(lambda _: None) | NO_HANDS, "refusal missing_numeral no_hands", [0, 2, 0]),
+]
+
+
+@pytest.mark.parametrize(("changes", "expected", "points"), CASES, ids=[case[1] for case in CASES])
+def test_each_error_has_its_finding_and_its_price(changes, expected, points):
+    result = assessed(tidy(**changes))
+    assert (codes(result), scores(result)) == (set(expected.split()), points)
+    for item in (item for scale in result["scores"].values() for item in scale["items"]):
+        assert item["reason"]
+        assert bool(item["findings"]) == (item["value"] < item["max"])
+
+
+def test_the_target_time_is_the_forms():
+    parts = tidy(hour=hand("hour", 8.3, 18), minute=hand("minute", 4, 27))
+    assert (codes(assessed(parts)), codes(assessed(parts, form=Form("20:20")))) == ({"wrong_time"}, set())
+
+
+def test_omissions_and_scores_wait_for_the_finish():
+    result = assessed(tidy(n7=None, again=numeral(3, 3.5), **NO_HANDS), finished=False)
+    assert (codes(result), scores(result)) == ({"repeated_numeral"}, [None] * 3)
+
+
+def test_lost_ink_does_not_read_as_impairment():
+    lost = (Gap(7, 0, "link"),)
+    result = assessed(tidy(n7=None, n2=numeral(2, radius=46)), gaps=lost)
+    assert (codes(result), codes(result, "withheld")) == ({"numerals_outside"}, {"missing_numeral"})
+    assert scores(result) == [None] * 3
+    assert scores(assessed(tidy(), gaps=lost)) == [2, 10, 5]
+
+
+def test_a_lost_sample_does_not_excuse_a_missing_numeral():
+    assert codes(assessed(tidy(n7=None), gaps=(Gap(0, 50, "lost samples"),))) == {"missing_numeral"}
+
+
+def test_with_no_rim_a_score_stands_only_if_the_layout_could_not_change_it():
+    printed = Form(printed=True)
+    result = assessed(tidy(face=None), form=printed)
+    assert (codes(result), scores(result)) == (set(), [None] * 3)
+    assert "numerals_crowded" in codes(result, "withheld")
+    assert scores(assessed(tidy(face=None, n7=None), form=printed)) == [0, None, 2]
+    assert scores(assessed(tidy(face=None), form=Form(face=(100, 80, 40)))) == [2, 10, 5]
+
+
+def test_the_last_attempt_is_scored_unless_another_is_chosen():
+    page = {
+        f"{name}/{attempt}": (replace(symbol, attempt=attempt), points + 100 * attempt)
+        for attempt, parts in enumerate((tidy(n7=None), tidy()), 1)
+        for name, (symbol, points) in parts.items()
+    }
+    assert (codes(assessed(page)), scores(assessed(page))) == ({"second_attempt"}, [2, 10, 5])
+    assert scores(assessed(page, attempt=1)) == [0, 8, 2]
