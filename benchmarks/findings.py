@@ -4,6 +4,7 @@ python benchmarks/findings.py CLOCKS.jsonl...
 """
 
 import sys
+import timeit
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,13 @@ from pathlib import Path
 import edits
 import numpy as np
 
-from tenpast.assessment.engine import read_finished
+from tenpast.assessment.clock import Clock
+from tenpast.assessment.engine import ClockEngine, assess, read_finished
 from tenpast.clock.model import ClockModel
 from tenpast_protocols.files import read_drawings
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.setup import Setup
+from tenpast_protocols.symbols import Reading
 
 GRAVE = {
     "missing_numeral",
@@ -168,6 +171,19 @@ def codes(drawing, model):
     return {finding["code"] for finding in read_finished(drawing, Setup(), model)[1]["findings"]}
 
 
+def given_truth(drawing):
+    reading = Reading(len(drawing.strokes), drawing.symbols)
+    assessment = assess(Clock(drawing.strokes, reading, Setup(), drawing.units, None, finished=True))
+    return {finding["code"] for finding in assessment["findings"]}
+
+
+def seconds_to_assess(drawing, model):
+    engine = ClockEngine(model)
+    engine.extend(drawing.strokes)
+    engine.finish()
+    return min(timeit.repeat(engine.assessment, number=1, repeat=3))
+
+
 def after(edit, drawings, model):
     editors = (edits.Editor(timed(drawing)) for drawing in drawings)
     return [codes(editor.result(), model) for editor in editors if edit(editor) is not False]
@@ -189,6 +205,8 @@ def main(paths):
     print(f"\nAll edits: {raised}/{total} ({raised / total:.1%})")
     alarmed = {d.id: sorted(found & GRAVE) for d, found in zip(clean, plain, strict=True) if found & GRAVE}
     print(f"Clean clocks with a grave finding: {len(alarmed)}/{len(clean)} {alarmed}")
+    print(f"The same, given their true labels: {sum(bool(given_truth(d) & GRAVE) for d in clean)}")
+    print(f"Median assessment: {1000 * np.median([seconds_to_assess(d, model) for d in clean]):.1f} ms")
 
 
 if __name__ == "__main__":

@@ -142,6 +142,18 @@ async def test_an_ended_drawing_takes_only_what_was_drawn_before_its_end(folder,
     assert [ink["earlier"] for ink in bus.heard["ink/bed/"] if ink["recovered"]] == [True, False]
 
 
+async def test_what_the_pen_stored_during_two_tests_is_not_merged(folder, dbus):
+    async with bedside(folder, dbus) as (pen, bus):
+        await drop(pen, bus)
+        await request(folder, "begin_test", pen="bed", test="first")
+        await write(pen, line(-100, 2))
+        await request(folder, "begin_test", pen="bed", test="second")
+        await write(pen, line(100, 3))
+        await reconnect(pen, bus, folder)
+        await bus.samples("bed", 5)
+    assert sorted(shape(folder)) == [[2], [3]]
+
+
 @pytest.mark.parametrize("removed", ["devices", "journals"])
 async def test_strokes_drawn_while_the_daemon_is_down_come_back_only_once(folder, dbus, removed):
     async with emulated("neo", folder, dbus) as pen:

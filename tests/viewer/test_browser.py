@@ -6,6 +6,7 @@ import numpy as np
 from playwright.async_api import expect
 from tests.rig.bedside import browsing, on_screen, samples_of, viewing, ward
 from tests.rig.daemons import until
+from tests.rig.pens import line
 
 from tenpast.training.simulator import demo_clock
 from tenpast.viewer.server import Site
@@ -14,7 +15,8 @@ from tenpast.viewer.tokens import Pass
 CLOCK = demo_clock()
 SEVEN = next(symbol.strokes for symbol in CLOCK.symbols if symbol.value == 7)
 NUMERAL_BLUE, HAND_VERMILLION = (0, 114, 178), (213, 94, 0)
-PIXELS = """([red, green, blue]) => [...document.querySelectorAll('.paper canvas')].reduce((count, canvas) => {
+PIXELS = """([red, green, blue]) => [...document.querySelectorAll(
+    '.paper canvas:not(.unseen)')].reduce((count, canvas) => {
     const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
     for (let i = 0; i < data.length; i += 4)
         count += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
@@ -93,6 +95,38 @@ async def test_an_examiner_gives_corrects_signs_and_reports_a_test(folder):
         await expect(report).to_contain_text("Missing 7")
         await page.get_by_role("link", name="Past tests").click()
         await expect(page.locator(".history")).to_contain_text("Signed off")
+
+
+async def test_filing_is_mended_from_the_page(folder):
+    async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
+        page = await visit(address, tokens.issue_passing(), "/#/bed")
+        await bed.ask("begin_test", test="t")
+        await bed.write(line(0, 20), line(5, 30), line(1000, 40))
+        await press(page, "Same patient: add it to the command clock")
+        await expect(page.get_by_text("kept apart")).to_be_hidden()
+        last = (await bed.drawings("t"))["command"]["strokes"][2]
+
+        await press(page, "Lasso")
+        await page.mouse.click(*await on_screen(page, last["x"][5], last["y"][5]))
+        await press(page, "Split here")
+        await press(page, "Split")
+        await expect(page.get_by_text("kept apart")).to_be_visible()
+        await page.get_by_text("Filing").click()
+        await press(page, "Move or join")
+        await page.get_by_label("Where does it belong?").select_option(index=3)
+        await press(page, "Apply")
+        await page.wait_for_url("**/drawing/*")
+        assert await bed.filed("t") == {"command": [20, 30], "copy": [40]}
+
+        await press(page, "Swap command and copy")
+        await press(page, "Edit details")
+        await page.get_by_label("Target time").fill("25:00")
+        await press(page, "Save")
+        await expect(page.get_by_role("dialog")).to_contain_text("is not H:MM")
+        await page.get_by_label("Target time").fill("8:20")
+        await press(page, "Save")
+        await expect(page.get_by_text("target 8:20")).to_be_visible()
+        assert await bed.filed("t") == {"command": [40], "copy": [20, 30]}
 
 
 async def test_the_page_says_when_it_is_stale_and_then_catches_up(folder):
@@ -179,7 +213,7 @@ async def test_the_kiosk_ignores_palms_and_resends_after_a_dropped_connection(fo
 
 async def test_the_kiosk_clears_after_a_walk_away(folder):
     async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
-        page = await visit(address, tokens.issue_passing(), "/kiosk/screen?away=2")
+        page = await visit(address, tokens.issue_passing(), "/kiosk/screen?away=1.5")
         await press(page, "Start")
         await expect(page.locator("#pad")).to_be_visible()
         await (await Stylus.over(page)).draw((100, 100), (900, 900))

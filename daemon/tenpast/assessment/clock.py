@@ -77,7 +77,7 @@ class Clock:
         return self.standing("numeral")
 
     def written(self, value: int) -> list[Mark]:
-        return [numeral for numeral in self.numerals if numeral.value == value]
+        return [numeral for numeral in self.numerals if numeral.symbol.value == value]
 
     @cached_property
     def missing(self) -> list[int]:
@@ -126,8 +126,13 @@ class Clock:
         dots = self.standing("centre")
         return find_hands(self.standing("hand"), self.pivot, dots[0].middle if dots else None)
 
-    def aim(self, hand: Hand) -> float:
-        """30 times the hour that a hand points at. The examiner's word outranks a reading far from it."""
+    @cached_property
+    def aims(self) -> dict[Hand, float]:
+        """30 times the hour that each hand points at."""
+        return {hand: self._aim(hand) for hand in self.hands}
+
+    def _aim(self, hand: Hand) -> float:
+        """The examiner's word outranks a reading that is far from it."""
         read, symbol = self.ring.reads(hand.base, hand.vector), hand.mark.symbol
         stated = (held.points_at for held in self.setup.held if held.strokes == symbol.strokes)
         if symbol.points_at and symbol.points_at in stated and abs(turn(read, 30 * symbol.points_at)) > 15:
@@ -138,8 +143,8 @@ class Clock:
         """An hour hand is right anywhere from its numeral to where the minutes have carried it."""
         hour, minute = self.setup.form.time
         if role == "minute":
-            return abs(turn(6 * minute, self.aim(hand)))
-        return max(0, abs(turn(30 * hour + minute / 4, self.aim(hand))) - minute / 4)
+            return abs(turn(6 * minute, self.aims[hand]))
+        return max(0, abs(turn(30 * hour + minute / 4, self.aims[hand])) - minute / 4)
 
     @cached_property
     def roles(self) -> dict[str, Hand]:

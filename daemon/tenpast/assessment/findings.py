@@ -33,7 +33,7 @@ def hand_to_10(clock: Clock) -> Found:
     if 0 < minute <= 12 and minute != hour:
         for hand in clock.hands:
             stray = min(clock.miss(hand, role) for role in ("hour", "minute")) > 15
-            if stray and abs(turn(30 * minute, clock.aim(hand))) < 15 and any(wrong_time(clock)):
+            if stray and abs(turn(30 * minute, clock.aims[hand])) < 15 and any(wrong_time(clock)):
                 yield found(f"A hand points at the {minute}", [hand.mark])
 
 

@@ -34,7 +34,8 @@ def closure_gap(clock: Clock, rim: Rim) -> float:
 
 
 def _overshoot(clock: Clock, rim: Rim) -> float:
-    return max(0.0, sum(abs(swept) for _, swept in sweeps(clock, rim)) - 360 + closure_gap(clock, rim))
+    travelled = sum(abs(swept) for _, swept in sweeps(clock, rim))
+    return max(0, round(travelled - 360 + closure_gap(clock, rim)))
 
 
 def _direction(clock: Clock, rim: Rim) -> str:
@@ -154,9 +155,9 @@ def hand_ratio(clock: Clock) -> Measured:
 
 def time_shown(clock: Clock) -> Measured:
     hour, minute = _hand(clock, "hour"), _hand(clock, "minute")
-    minutes = 5 * round(clock.aim(minute) / 30) % 60
+    minutes = 5 * round(clock.aims[minute] / 30) % 60
     # People aim the hour hand anywhere from its numeral to its true place.
-    hours = round((clock.aim(hour) - minutes / 4) / 30) % 12 or 12
+    hours = round((clock.aims[hour] - minutes / 4) / 30) % 12 or 12
     return f"{hours}:{minutes:02}", strokes_of([hour.mark, minute.mark])
 
 

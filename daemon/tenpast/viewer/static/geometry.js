@@ -32,9 +32,9 @@ export function distanceTo({ x, y }, point) {
 /** Whether most of a stroke lies within a loop. */
 export function isCaught({ x, y }, loop) {
   const inside = (px, py) =>
-    loop.reduce((odd, a, i) => {
-      const b = loop.at(i - 1);
-      return odd !== (a.y > py !== b.y > py && px < a.x + ((py - a.y) * (b.x - a.x)) / (b.y - a.y));
+    loop.x.reduce((odd, ax, i) => {
+      const [ay, bx, by] = [loop.y[i], loop.x.at(i - 1), loop.y.at(i - 1)];
+      return odd !== (ay > py !== by > py && px < ax + ((py - ay) * (bx - ax)) / (by - ay));
     }, false);
   return x.filter((px, i) => inside(px, y[i])).length > 0.6 * x.length;
 }

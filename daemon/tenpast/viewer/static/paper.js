@@ -1,5 +1,6 @@
 import { h } from "./dom.js";
 import { boxOf, distanceTo, holds, isCaught, middleOf, sideOf } from "./geometry.js";
+import { cleared, Layer } from "./layer.js";
 
 const SMALLEST_VIEW = { mm: 60, px: 400 };
 const TAP_PIXELS = 22;
@@ -8,14 +9,13 @@ const colour = (name) => (colours[name] ??= getComputedStyle(document.body).getP
 
 /** Draws ink. Labelled strokes lie on a canvas that seldom changes, and the moving pen on one above it. */
 export class Paper {
-  #settled = h("canvas");
+  #settled = new Layer();
   #moving = h("canvas");
   #empty = h("p.empty");
-  element = h("div.paper", { role: "img", ariaLabel: "The drawing" }, this.#settled, this.#moving, this.#empty);
+  element = h("div.paper", { role: "img", ariaLabel: "The drawing" }, this.#settled.canvases, this.#moving, this.#empty);
   #scene = { strokes: [], symbols: [], selected: [] };
   #view = null;
   #matrix = new DOMMatrix();
-  #painted = [];
   #loop = null;
   #frame = 0;
 
@@ -25,17 +25,17 @@ export class Paper {
     top.onpointerdown = (event) => {
       if (!this.element.classList.contains("lasso")) return;
       top.setPointerCapture(event.pointerId);
-      this.#loop = [this.#inkAt(event)];
+      this.#loop = { x: [], y: [] };
+      this.#extendLoop(event);
     };
-    top.onpointermove = (event) => this.#loop?.push(this.#inkAt(event)) && this.#repaint();
+    top.onpointermove = (event) => this.#loop && this.#extendLoop(event);
     top.onpointercancel = () => (this.#loop = null);
     top.onpointerup = (event) => {
       const { strokes } = this.#scene;
-      const loop = this.#loop ?? [];
+      const loop = this.#loop;
       this.#loop = null;
       this.#repaint();
-      const drawn = { x: loop.map(({ x }) => x), y: loop.map(({ y }) => y) };
-      if (sideOf(boxOf([drawn])) * this.#scale > TAP_PIXELS / 2) {
+      if (loop && sideOf(boxOf([loop])) * this.#scale > TAP_PIXELS / 2) {
         return onLasso([...strokes.keys()].filter((index) => isCaught(strokes[index], loop)));
       }
       const distances = strokes.map((stroke) => distanceTo(stroke, this.#inkAt(event)) * this.#scale);
@@ -72,6 +72,12 @@ export class Paper {
     return this.#matrix.inverse().transformPoint({ x: event.clientX - left, y: event.clientY - top });
   }
 
+  #extendLoop(event) {
+    const point = this.#inkAt(event);
+    for (const axis of "xy") this.#loop[axis].push(point[axis]);
+    this.#repaint();
+  }
+
   #repaint() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
@@ -80,54 +86,55 @@ export class Paper {
   }
 
   #paint() {
-    const { strokes, symbols, selected, peeled, until = Infinity, caption = "" } = this.#scene;
+    const { strokes, symbols, peeled, until = Infinity, caption = "" } = this.#scene;
     this.#empty.textContent = strokes.length ? "" : caption;
     this.#fit();
     const owners = [];
     for (const symbol of symbols) for (const index of symbol.strokes) owners[index] = symbol;
     const isSettled = (index) => owners[index] && !(strokes[index].t?.at(-1) > until);
-    const settled = [...strokes.keys()].filter(isSettled);
-    const samples = settled.reduce((sum, index) => sum + strokes[index].x.length, 0);
-    const state = [symbols, `${selected}`, peeled, samples, `${this.#matrix}`];
-    if (state.some((part, index) => part !== this.#painted[index])) this.#paintSettled(settled, owners);
-    this.#painted = state;
+    const lifts = peeled ? this.#lifts() : new Map();
+    const jobs = [...strokes.keys()].filter(isSettled).map((index) => this.#job(index, owners[index], lifts));
+    const done = this.#settled.paint([this.#sheetJob(), ...jobs]);
+    if (!done) this.#repaint();
 
-    const pen = this.#clear(this.#moving);
+    const pen = cleared(this.#moving);
     for (const [index, stroke] of strokes.entries()) {
-      if (!isSettled(index)) this.#trace(pen, stroke, owners[index]?.kind ?? "text", 2.4, { until });
+      const awaited = !done && index === strokes.length - 1;
+      if (awaited || !isSettled(index)) this.#trace(pen, stroke, owners[index]?.kind ?? "text", 2.4, { until });
     }
-    if (this.#loop) {
-      const loop = { x: this.#loop.map(({ x }) => x), y: this.#loop.map(({ y }) => y) };
-      this.#trace(pen, loop, "accent", 1.5, { dashed: true });
-    }
+    if (this.#loop) this.#trace(pen, this.#loop, "accent", 1.5, { dashed: true });
   }
 
-  #paintSettled(indices, owners) {
-    const { strokes, selected, peeled, printed_face: face } = this.#scene;
-    const pen = this.#clear(this.#settled);
-    if (face) {
+  #sheetJob() {
+    const { id, printed_face: face } = this.#scene;
+    const draw = (pen) => {
+      if (!face) return;
       pen.strokeStyle = colour("noise");
-      pen.beginPath();
       pen.arc(...this.#place(face[0], face[1]), face[2] * this.#scale, 0, 2 * Math.PI);
       pen.stroke();
-    }
-    const lifts = peeled ? this.#peel(pen) : new Map();
-    for (const index of indices) {
-      const [symbol, lift] = [owners[index], lifts.get(owners[index])];
-      pen.globalAlpha = selected.includes(index) ? 0.35 : 0.75;
-      if (selected.includes(index)) this.#trace(pen, strokes[index], "other", 18, { lift });
-      else if (symbol.doubtful) this.#trace(pen, strokes[index], "doubt", 13, { lift });
-    }
-    for (const index of indices) {
-      const [symbol, lift] = [owners[index], lifts.get(owners[index])];
-      const dashed = symbol.replaced && !peeled;
-      pen.globalAlpha = dashed ? 0.65 : 1;
-      this.#trace(pen, strokes[index], symbol.excluded ? "excluded" : symbol.kind, 2.4, { dashed, lift });
-    }
+    };
+    return { key: `${[id, face, this.#matrix, devicePixelRatio]}`, draw };
   }
 
-  /** Lift replaced ink outwards, the oldest furthest, with a line back to where it lay. */
-  #peel(pen) {
+  #job(index, symbol, lifts) {
+    const { strokes, selected } = this.#scene;
+    const [stroke, lift] = [strokes[index], lifts.get(symbol)];
+    const name = symbol.excluded ? "excluded" : symbol.kind;
+    const halo = selected.includes(index) ? "chosen" : symbol.doubtful && "doubt";
+    const draw = (pen) => {
+      pen.globalCompositeOperation = "source-over";
+      this.#trace(pen, stroke, name, 2.4, { dashed: symbol.replaced && !lift, lift });
+      pen.globalCompositeOperation = "destination-over";
+      if (halo) this.#trace(pen, stroke, halo, halo === "chosen" ? 18 : 13, { lift });
+      if (!lift || index !== symbol.strokes[0]) return;
+      const [x, y] = [stroke.x[0], stroke.y[0]];
+      this.#trace(pen, { x: [x, x + lift[0]], y: [y, y + lift[1]] }, "noise", 1, { dashed: true });
+    };
+    return { key: `${[index, stroke.x.length, stroke.x[0], name, halo, symbol.replaced, lift]}`, draw };
+  }
+
+  /** How far to move replaced ink outwards, the oldest furthest, and crossings-out inwards. */
+  #lifts() {
     const { strokes, symbols } = this.#scene;
     const [cx, cy] = middleOf(this.#view);
     const depth = (symbol) => {
@@ -139,9 +146,7 @@ export class Paper {
       const [x, y] = middleOf(boxOf(symbol.strokes.map((index) => strokes[index])));
       const steps = symbol.replaced ? depth(symbol) : -1;
       const reach = (0.12 * steps * sideOf(this.#view)) / (Math.hypot(x - cx, y - cy) || 1);
-      const lift = [(x - cx) * reach, (y - cy) * reach];
-      lifts.set(symbol, lift);
-      this.#trace(pen, { x: [x, x + lift[0]], y: [y, y + lift[1]] }, "noise", 1, { dashed: true });
+      lifts.set(symbol, [(x - cx) * reach, (y - cy) * reach]);
     }
     return lifts;
   }
@@ -161,16 +166,6 @@ export class Paper {
     const [x, y] = middleOf(this.#view);
     const scale = Math.min(width, height) / sideOf(this.#view);
     this.#matrix = new DOMMatrix().translate(width / 2, height / 2).scale(scale).rotate(-90 * turns).translate(-x, -y);
-  }
-
-  #clear(canvas) {
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const pen = canvas.getContext("2d");
-    pen.reset();
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.lineCap = pen.lineJoin = "round";
-    return pen;
   }
 
   #trace(pen, { x, y, t }, name, width, { until = Infinity, dashed = false, lift = [0, 0] }) {

@@ -1,0 +1,39 @@
+import { h } from "./dom.js";
+
+const JOBS_PER_FRAME = 40;
+
+/** A canvas's context, cleared and at the screen's resolution. */
+export function cleared(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.lineCap = pen.lineJoin = "round";
+  return pen;
+}
+
+/** A picture that mostly grows. If what it already shows changes, it is redrawn out of sight over a few frames. */
+export class Layer {
+  #front = { canvas: h("canvas"), keys: [] };
+  #back = { canvas: h("canvas.unseen"), keys: [] };
+  canvases = [this.#front.canvas, this.#back.canvas];
+
+  /** Each job has a `key` that says how it looks, and `draw(pen)`. Returns whether all are now shown. */
+  paint(jobs) {
+    const leadsTo = ({ keys }) => keys.length > 0 && keys.every((key, index) => key === jobs[index]?.key);
+    const sheet = leadsTo(this.#front) ? this.#front : this.#back;
+    if (!leadsTo(sheet)) Object.assign(sheet, { keys: [], pen: cleared(sheet.canvas) });
+    for (const { key, draw } of jobs.slice(sheet.keys.length, sheet.keys.length + JOBS_PER_FRAME)) {
+      draw(sheet.pen);
+      sheet.keys.push(key);
+    }
+    const done = sheet.keys.length === jobs.length;
+    if (done && sheet === this.#back) {
+      [this.#front, this.#back] = [this.#back, this.#front];
+      this.#back.keys = [];
+      for (const canvas of this.canvases) canvas.classList.toggle("unseen");
+    }
+    return done;
+  }
+}
