@@ -4,6 +4,7 @@ import { chip } from "./lists.js";
 
 const SCALES = { mini_cog: "Mini-Cog clock", rouleau: "Rouleau", shulman: "Shulman" };
 const UNSPOKEN_UNITS = ["yes/no", "direction", "ratio", "h:mm", "strokes"];
+const FIGURES = new Intl.NumberFormat([], { maximumSignificantDigits: 3 });
 const unfolded = new Set();
 
 /** A section that stays open or shut when it is rebuilt. */
@@ -68,7 +69,7 @@ function measures(drawing, highlight) {
   const shown = ({ value, unit, reason }) => {
     if (value === null) return h("span.quiet", {}, reason);
     if (typeof value === "boolean") return value ? "yes" : "no";
-    const figure = typeof value === "number" ? value.toLocaleString([], { maximumSignificantDigits: 3 }) : value;
+    const figure = typeof value === "number" ? FIGURES.format(value) : value;
     return UNSPOKEN_UNITS.includes(unit) ? figure : `${figure} ${unit}`;
   };
   const rows = (ofNumerals) =>

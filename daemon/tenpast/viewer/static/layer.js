@@ -1,6 +1,6 @@
 import { h } from "./dom.js";
 
-const JOBS_PER_FRAME = 40;
+const JOBS_PER_FRAME = 8;
 
 /** A canvas's context, cleared and at the screen's resolution. */
 export function cleared(canvas) {
