@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from tenpast.cli.options import AsJson, Model
+from tenpast.cli.options import AsJson, Mode, Model, ModeOption
 from tenpast.cli.output import Force, Out, output
 from tenpast.cli.terminal import complain, printable, summarise
 from tenpast_protocols.errors import InkError, JournalDamage, TenpastError
@@ -21,17 +21,13 @@ Files = Annotated[
 ]
 
 
-class Mode(StrEnum):
-    clock = "clock"
-
-
 class Format(StrEnum):
     jsonl = "jsonl"
 
 
 def label(
     files: Files,
-    mode: Annotated[Mode, Option(help="What the drawings are of.")] = Mode.clock,
+    mode: ModeOption = Mode.clock,
     model: Model = None,
     target: Annotated[
         str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")

@@ -3,11 +3,12 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tenpast.cli.labelled import CorpusOption, read_labelled
+from tenpast.cli.options import AsJson, Mode, Model, ModeOption
 from tenpast.cli.terminal import complain, printable
 
 if TYPE_CHECKING:
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
 
 def evaluate(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled ink.")],
-    mode: Annotated[Literal["clock"], typer.Option(help="What the ink shows.")] = "clock",
-    model: Annotated[Path | None, typer.Option(help="A model made by `tenpast train`.")] = None,
+    mode: ModeOption = Mode.clock,
+    model: Model = None,
     ablations: Annotated[bool, typer.Option(help="Repeat the paper's experiments too (slower).")] = True,
     corpus: CorpusOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each table.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled ink: accuracy, confusion and ablation tables."""
     from tenpast.clock.model import ClockModel

@@ -1,10 +1,17 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+
+class Mode(StrEnum):
+    clock = "clock"
+
+
+ModeOption = Annotated[Mode, Option(help="What the drawings are of.")]
 ConfigFile = Annotated[
     Path | None, Option("--config", metavar="FILE", envvar="TENPAST_CONFIG", help="The daemon's TOML file.")
 ]

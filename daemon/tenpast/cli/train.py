@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from tenpast.cli.labelled import CorpusOption, read_labelled
+from tenpast.cli.options import Mode, ModeOption
 from tenpast_protocols.errors import TenpastError
 
 _ADAPTING_SCALE = 0.1
@@ -15,7 +16,7 @@ _ADAPTING_SCALE = 0.1
 def train(
     out: Annotated[Path, typer.Option(help="Where to write the model (.npz).")],
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Labelled ink.")] = None,
-    mode: Annotated[Literal["clock"], typer.Option(help="What the ink shows.")] = "clock",
+    mode: ModeOption = Mode.clock,
     model: Annotated[Path | None, typer.Option(help="The model to adapt, if not the shipped one.")] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from no model.")] = False,
     corpus: CorpusOption = None,

@@ -25,6 +25,9 @@ def find_hands(
         for i in range(POINTS):
             points[s, i] = (point_at(trace.x, trace.y, i) - hub) / dial.radius
     tips = _tips(points, _kinship(links, strokes, len(traces)))
+    if len(tips) > 2:
+        # Close lines are then more likely the two edges of a broad hand.
+        tips = _tips(points, np.ones((len(strokes), len(strokes)), np.bool_))
     drawn = np.zeros((len(tips), len(strokes)), np.bool_)
     for s in range(len(strokes)):
         _assign(points[s], tips, drawn, s)

@@ -29,6 +29,7 @@ _CONTEXT_REACH = 10.0  # a rival that trails by more than this in merit isn't wo
 # How the evidence is weighed. These few were chosen by trial; everything else is fitted.
 _MERIT_WEIGHT, _KIND_WEIGHT, _APPEARANCE_WEIGHT = 0.6, 0.5, 1.3
 _SLICE_BONUS, _STANDING_BONUS = 2.5, 2.0
+_HUMILITY = 0.65  # real ink is less certain than the simulated ink that the odds come from
 CLEAR = 0.985  # appearance this sure is never overruled
 READINGS = 4
 
@@ -144,7 +145,10 @@ def choose_numerals(
     for i in range(count):
         if chosen[i]:
             options[kept] = options[i]
-            _report(options[kept], slices[shortlist[i]], appearance[i], 1 / (1 + doubt[i]))
+            group, belief = slices[shortlist[i]], 1.0
+            for k in range(group.count):
+                belief = min(belief, 1.0 * beliefs[group.members[k], NUMERAL])
+            _report(options[kept], group, appearance[i], belief / (1 + doubt[i]))
             kept += 1
     return options[:kept]
 
@@ -160,7 +164,11 @@ def _report(choice: Record, group: Record, posterior: Array, grouping: float) ->
         posterior[value] += 1e-6 * group.values[value]
     for rank in range(READINGS):
         value = choice.values[rank] = _likeliest(posterior)
-        choice.percents[rank], posterior[value] = int(100 * grouping * posterior[value] + 0.5), -1
+        chance = grouping * min(posterior[value], 1.0)
+        if rank == 0:
+            chance *= group.values[value] if group.values[value] > CLEAR else 1.0
+            chance = min(chance, 1 / (1 + math.exp(-_HUMILITY * logit(chance))))
+        choice.percents[rank], posterior[value] = int(100 * chance + 0.5), -1
 
 
 @inner

@@ -14,7 +14,7 @@ from tenpast.training.simulation.pen import Pen
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.symbols import Symbol
 
-# Percent of healthy and of impaired clocks. The first block follows Lessig et al. (2008), for people without
+# Percent of healthy and of impaired clocks. The first block starts from Lessig et al. (2008), for people without
 # and with dementia; the second is our own guess, made generous so that every case has examples.
 RATES = {
     "no_hands": (2, 30),
@@ -25,7 +25,7 @@ RATES = {
     "spacing": (6, 17),
     "repeated": (1, 16),
     "order": (0, 9),
-    "outside": (3, 13),
+    "outside": (8, 13),
     "tilted": (12, 13),
     "rotated": (5, 8),
     "past_twelve": (1, 6),
@@ -46,7 +46,7 @@ RATES = {
     "zero_for_twelve": (1, 1),
     "quarters_only": (3, 3),
     "no_face": (10, 10),
-    "ticks": (22, 15),
+    "ticks": (28, 18),
     "specks": (10, 25),
     "mouse": (22, 10),
 }
@@ -120,11 +120,13 @@ def _clock(dice: Dice, handwriting: Handwriting, errors: set[str]) -> list[Trace
     face = Face(dice, 0.5 if "plain" in errors else 1.9 if errors & {"distorted", "mouse"} else 1.0)
     outline = [] if "no_face" in errors and "no_numerals" not in errors else face.outline()
     ring = numerals.Ring(dice, face, handwriting, errors)
-    ticks = face.ticks() if "ticks" in errors or ("no_numerals" in errors and dice.chance(0.6)) else {}
-    written, late = _numerals(dice, ring, ticks if dice.chance(0.3) else {}, errors)
+    bare_inside = bool(errors & {"no_numerals", "outside"})
+    ticks = face.ticks("outside" in errors) if "ticks" in errors or (bare_inside and dice.chance(0.6)) else {}
+    with_numerals = dice.chance(0.5 if bare_inside else 0.3)
+    written, late = _numerals(dice, ring, ticks if with_numerals else {}, errors)
     hub = dice.offset(0.1 if "off_centre" in errors else 0.035)
     count = 0 if "no_hands" in errors else dice.choice((1, 3, 3, 3, 4)) if "hand_count" in errors else 2
-    pointers = hands.set_hands(dice, hub, ring.places, count, "mended_hand" in errors)
+    pointers = hands.set_hands(dice, hub, ring.places, count, errors)
     parts = [written, late, pointers] if dice.chance(0.5) else [written, pointers, late]
     if dice.chance(0.18):
         parts = [pointers, written, late]
@@ -158,7 +160,8 @@ def _numerals(
     late: list[Trace] = []
     for entry in [] if "no_numerals" in errors else numerals.plan(dice, errors):
         now, later = ring.write(entry)
-        written += ticks.pop(entry.value, []) + now
+        tick = ticks.pop(entry.value, [])
+        written += tick + now if dice.chance(0.8) else now + tick
         if late and dice.chance(0.12):
             written, late = written + late, []
         late += later

@@ -58,8 +58,8 @@ class Face:
             curves.append(self._arc(start, start + sweep) * dice.uniform(1.02, 1.3))
         return Mark("face").drawn_as(curves)
 
-    def ticks(self) -> dict[float, list[Trace]]:
-        """Each tick by its hour, in drawing order."""
+    def ticks(self, astride: bool = False) -> dict[float, list[Trace]]:
+        """Each tick by its hour, in drawing order. Most ticks `astride` cross the rim, and are long."""
         dice, mark = self._dice, Mark("tick")
         quarters: list[float] = [*dice.choice(([12, 6, 3, 9], [12, 3, 6, 9], [12, 6, 9, 3]))]
         hours: list[float] = dice.choice(
@@ -67,8 +67,14 @@ class Face:
         )
         if dice.chance(0.08):
             hours = list(np.arange(0, dice.uniform(2, 12), dice.choice((0.25, 0.334, 0.5))))
-        reach = dice.about(0.12, 0.5)
+        reach = dice.about(0.2 if astride else 0.125, 0.45)
         outer = dice.choice((0.98, 1.0, 1.0, 1.04, 1 + reach / 2, 1 + reach))
+        if astride:
+            outer = 1 + reach * dice.uniform(0, 0.6)
+        elif dice.chance(0.12):
+            # Placeholders, over which the numerals will be written.
+            outer, hours = 0.82 + reach / 2, dice.choice((quarters, quarters, hours))
+        hooks = dice.choice((0, 0.1, 0.5))
         dots, passes, inward = (
             dice.weighted({0.0: 8, 0.6: 1, 1.0: 1}),
             dice.choice((1, 1, 1, 2, 4)),
@@ -86,7 +92,9 @@ class Face:
                 )
                 ends = [rim, inner] if dice.chance(inward) else [inner, rim]
                 curve = polyline(dice, [ends[i % 2] + dice.offset(0.005) for i in range(passes + 1)], bend)
-            again = [curve + dice.offset(0.008)] if dice.chance(0.04) else []
+            if dice.chance(hooks):
+                curve = np.concatenate([curve, curve[-1] + dice.offset(0.25 * reach) * np.array([0.5, 1])])
+            again = [curve + dice.offset(0.012)] if dice.chance(0.06) else []
             ticks[hour] = mark.drawn_as([curve, *again])
         return ticks
 

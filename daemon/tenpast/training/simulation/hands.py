@@ -39,7 +39,7 @@ class HandStyle:
 
     def __init__(self, dice: Dice, hub: complex) -> None:
         self._dice, self._hub = dice, hub
-        self._shaft = dice.weighted({"line": 62, "retraced": 16, "again": 10, "double": 6, "outline": 6})
+        self._shaft = dice.weighted({"line": 62, "retraced": 16, "again": 10, "double": 9, "outline": 6})
         self._head = dice.weighted(
             {"none": 33, "vee": 30, "barbs": 11, "triangle": 15, "filled": 11, "scrawl": 6}
         )
@@ -111,7 +111,7 @@ class HandStyle:
     def _shafts(self, reach: float) -> list[Curve]:
         dice = self._dice
         root = min(self._clearance, reach / 3) + dice.offset(0.015)
-        side = 1j * dice.about(0.025, 0.4)
+        side = 1j * min(dice.about(0.03, 0.5), reach / 6)
         if self._shaft == "retraced":
             ends = [(root, reach)[i % 2] + dice.offset(0.014) for i in range(dice.randint(3, 9))]
             return [polyline(dice, ends, 0.012)]
@@ -169,12 +169,15 @@ class HandStyle:
         return curves
 
 
-def set_hands(dice: Dice, hub: complex, places: dict[int, complex], count: int, mends: bool) -> list[Trace]:
+def set_hands(
+    dice: Dice, hub: complex, places: dict[int, complex], count: int, errors: set[str]
+) -> list[Trace]:
     """Draw `count` hands, each aimed at a numeral in `places` or, failing that, at its hour."""
     style = HandStyle(dice, hub)
     hours = dice.choice(
         ([11, 2], [11, 10], [8, 4], dice.sample(range(1, 13), 2), dice.sample(range(1, 13), 2))
     )
+    hours = [11, 2] if "plain" in errors else hours
     hours = [*hours, *dice.sample([hour for hour in range(1, 13) if hour not in hours], 3)]
     longest = min(dice.about(0.7, 0.25), 1.12)
     reaches = (longest * dice.uniform(0.4, 0.95), longest, longest * 1.05, longest * 0.9, longest)
@@ -196,7 +199,7 @@ def set_hands(dice: Dice, hub: complex, places: dict[int, complex], count: int, 
         traces = [trace for hand in hands for trace in hand]
         if dice.chance(0.2):
             traces = [hand[0] for hand in hands] + [trace for hand in hands for trace in hand[1:]]
-    if mends:
+    if "mended_hand" in errors:
         mistake = style.hand(Mark("hand", replaced=True), tips[-1])
         struck = style.strike_out(tips[-1])
         traces = mistake + (struck + traces if dice.chance(0.6) else traces + struck)

@@ -105,7 +105,7 @@ class Ring:
         if errors & {"crowded", "past_twelve"}:
             self._height *= dice.choice((1, dice.uniform(0.6, 1)))
         margin = self._height / 2 + dice.about(0.1, 0.5)
-        self._radius = 1 + margin if "outside" in errors else max(1 - margin, 0.55)
+        self._radius = 1 + margin * dice.uniform(1, 1.7) if "outside" in errors else max(1 - margin, 0.55)
         self._scatter = dice.about(0.035, 0.4)
         self.places: dict[int, complex] = {}
 
