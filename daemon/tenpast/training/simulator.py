@@ -14,8 +14,8 @@ from tenpast.training.simulation.pen import Pen
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.symbols import Symbol
 
-# Percent of healthy and of impaired clocks. The first block starts from Lessig et al. (2008), for people without
-# and with dementia; the second is our own guess, made generous so that every case has examples.
+# Percent of healthy and of impaired clocks. The first block starts from Lessig et al. (2008), for people
+# without and with dementia; the second is our own guess, made generous so that every case has examples.
 RATES = {
     "no_hands": (2, 30),
     "hand_count": (7, 11),
