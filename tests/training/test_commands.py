@@ -86,3 +86,11 @@ def test_train_does_not_overwrite_unasked(tmp_path):
     (tmp_path / "model.npz").write_text("precious")
     assert "--force" in tenpast("train", "--from-scratch", "--out", tmp_path / "model.npz").stderr
     assert (tmp_path / "model.npz").read_text() == "precious"
+
+
+def test_eval_passes_over_symbols_with_no_strokes_or_value(tmp_path):
+    drawing = simulate(0, errors={"plain"})
+    symbols = [replace(s, value=None) if s.value == 3 else s for s in drawing.symbols]
+    drawing = replace(drawing, symbols=(*symbols, replace(symbols[1], strokes=())))
+    rows = tables(write(tmp_path / "odd.jsonl", [drawing]))["Accuracy"]["rows"]
+    assert {row[0]: row[1] for row in rows}["Numerals"] == 11

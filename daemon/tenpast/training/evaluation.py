@@ -22,13 +22,11 @@ def accuracy_tables(drawings: Sequence[Drawing], model: ClockModel) -> list[Tabl
     kinds: Counter[tuple[str, str]] = Counter()
     values: Counter[tuple[str, str]] = Counter()
     for drawing in drawings:
-        truth = [symbol for symbol in drawing.symbols or () if symbol.kind in KINDS]
+        truth = [symbol for symbol in drawing.symbols or () if symbol.kind in KINDS and symbol.strokes]
         answer = read_drawing(drawing.strokes, model).symbols
         said = {stroke: symbol for symbol in answer for stroke in symbol.strokes}
         kinds.update({i: (symbol.kind, said[i].kind) for symbol in truth for i in symbol.strokes}.values())
-        values.update(
-            (str(numeral.value), _read_as(numeral, said)) for numeral in _standing(truth, "numeral")
-        )
+        values.update((str(numeral.value), _read_as(numeral, said)) for numeral in _legible(truth))
         for measure, right in _verdicts(truth, answer):
             for group in {None, drawing.group}:
                 tallies[measure][group].count(drawing.writer or drawing.id, right)
@@ -52,6 +50,10 @@ def _standing(symbols: Sequence[Symbol], kind: str) -> list[Symbol]:
     return [symbol for symbol in symbols if symbol.kind == kind and not symbol.replaced]
 
 
+def _legible(truth: Sequence[Symbol]) -> list[Symbol]:
+    return [numeral for numeral in _standing(truth, "numeral") if numeral.value is not None]
+
+
 def _read_as(numeral: Symbol, said: dict[int, Symbol]) -> str:
     answer = said[numeral.strokes[0]]
     whole = answer.kind == "numeral" and not answer.replaced and set(answer.strokes) == set(numeral.strokes)
@@ -63,7 +65,7 @@ def _verdicts(truth: Sequence[Symbol], answer: Sequence[Symbol]) -> Iterator[tup
     meant = {stroke: symbol for symbol in truth for stroke in symbol.strokes}
     for stroke, symbol in meant.items():
         yield "Stroke kind", symbol.kind == said[stroke].kind
-    for numeral in _standing(truth, "numeral"):
+    for numeral in _legible(truth):
         right = _read_as(numeral, said) == str(numeral.value)
         yield "Numerals", right
         yield "Numerals, counting invented ones", right
