@@ -284,3 +284,8 @@ with event.install_recorder("numba:compiler_lock") as compilations:
 print(len(compilations.buffer))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"
+
+
+@pytest.mark.parametrize(("value", "hour"), [(2, 12), (6, 12), (3, 8), (8, 2), (7, 1)])
+def test_a_numeral_far_from_its_place_is_never_dropped(value, hour):
+    assert (hour, value) in written(read_drawing(clock({hour: value})))

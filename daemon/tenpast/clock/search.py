@@ -30,6 +30,7 @@ _CONTEXT_REACH = 10.0  # a rival that trails by more than this in merit isn't wo
 _MERIT_WEIGHT, _KIND_WEIGHT, _APPEARANCE_WEIGHT = 0.6, 0.5, 1.3
 _SLICE_BONUS, _STANDING_BONUS = 2.5, 2.0
 _HUMILITY = 0.65  # real ink is less certain than the simulated ink that the odds come from
+_PLAINLY_WRITTEN = 0.9  # context may regroup a slice with this merit, but never just drop it
 CLEAR = 0.985  # appearance this sure is never overruled
 READINGS = 4
 
@@ -117,6 +118,8 @@ def choose_numerals(
         for i in range(count):
             doubt[i] = 0
         for move in range(-1 if work == 0 else 0, count):
+            if move >= 0 and chosen[move] and chances[move] > _PLAINLY_WRITTEN:
+                continue
             gain = _toggle(slices, shortlist, gains, chosen, move, trial, owners)
             if gain < best_gain - _CONTEXT_REACH or work > _MAX_WORK:
                 continue
