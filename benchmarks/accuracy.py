@@ -16,8 +16,8 @@ from benchmarks import edits
 
 from tenpast.clock.engine import ClockEngine, read_drawing
 from tenpast.clock.model import ClockModel
+from tenpast.training.clock.examples import appearance_of
 from tenpast.training.corpus import Corpus, pendigits
-from tenpast.training.examples import appearance_of
 from tenpast_protocols.files import ink_json, read_drawings
 
 DATA = Path(os.environ["TENPAST_DATA"])

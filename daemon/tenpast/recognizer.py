@@ -1,10 +1,12 @@
-"""What the daemon asks of a recognizer."""
+"""What the daemon and the commands ask of a mode, and how they find one."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
 
-from tenpast_protocols.ink import Stroke, Units
+from tenpast_protocols.errors import ConfigError
+from tenpast_protocols.ink import Drawing, Stroke, Units
 from tenpast_protocols.recording import Recording
 from tenpast_protocols.setup import Form, Outcome
 from tenpast_protocols.symbols import Json, Reading, Symbol
@@ -13,24 +15,62 @@ from tenpast_protocols.symbols import Json, Reading, Symbol
 class Recognizer(Protocol):
     """Reads one drawing. The same strokes and corrections always give the same readings."""
 
-    units: Units | None
-    recording: Recording | None
-
     def extend(self, strokes: Iterable[Stroke]) -> Reading:
         """Take the next strokes and return the reading of everything so far."""
         ...
 
-    def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading: ...
+    def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
+        """Keep these corrections, in place of any earlier ones, and read the rest around them."""
+        ...
+
+    def finish(self) -> Reading: ...
+
+
+class Assessor(Recognizer, Protocol):
+    """The recognizer of a test's drawings."""
+
+    units: Units | None
+    recording: Recording | None
 
     def finish(self, outcome: Outcome | None = None) -> Reading: ...
 
     def assessment(self, attempt: int | None = None) -> Json: ...
 
 
+class Follower(Protocol):
+    """Reads one stroke while the pen is still down."""
+
+    def add(self, x: float, y: float, t: float | None = None) -> Json:
+        """Take the next sample and return what to publish."""
+        ...
+
+
+Reader = TypeVar("Reader", bound=Recognizer, covariant=True)
+
+
 @dataclass(frozen=True)
-class Recognition:
-    """How the daemon reads ink."""
+class Recognition(Generic[Reader]):
+    """A mode with its model loaded."""
 
     model: str
-    new_recognizer: Callable[[Form], Recognizer]
-    warm_up: Callable[[], None]
+    new_recognizer: Callable[[Form], Reader]
+    warm_up: Callable[[], None] = lambda: None
+    kinds: tuple[str, ...] = ()
+    """What a correction may say that ink is."""
+    new_follower: Callable[[], Follower] | None = None
+    taught: Callable[[Sequence[Drawing]], "Recognition[Reader]"] | None = None
+    """Gives a mode that knows these labelled examples too."""
+
+
+def load_mode(name: str, model: Path | None = None) -> Recognition[Recognizer]:
+    recognition: Recognition[Recognizer] = plug_in("tenpast.modes", name)(model)
+    return recognition
+
+
+def plug_in(group: str, mode: str) -> Any:
+    from importlib.metadata import entry_points
+
+    found = entry_points(group=group)
+    if mode not in found.names:
+        raise ConfigError(f"no mode is called {mode!r}; there are {', '.join(sorted(found.names))}")
+    return found[mode].load()

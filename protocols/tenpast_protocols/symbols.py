@@ -44,11 +44,15 @@ class Symbol:
     """Whether a person, and not the model, said so."""
     excluded: bool | None = None
     """Whether a person said that the ink is no part of the clock."""
+    parts: tuple[tuple[int, int, int], ...] | None = None
+    """Where a stroke can span symbols: each piece's stroke, first point and end point."""
 
     def to_json(self) -> Json:
         fields = _stated_fields(self)
         if self.alternatives is not None:
             fields["alternatives"] = [alternative.to_json() for alternative in self.alternatives]
+        if self.parts is not None:
+            fields["parts"] = [list(part) for part in self.parts]
         return fields
 
 
@@ -60,6 +64,13 @@ class Reading:
     symbols: tuple[Symbol, ...]
     quarter_turns: int = 0
     """How many quarter turns clockwise from upright the drawing lies."""
+    connections: tuple[tuple[int, int], ...] | None = None
+    """In a diagram, the pairs of symbols that are joined, by their places in `symbols`."""
+
+    def to_json(self) -> Json:
+        symbols = [symbol.to_json() for symbol in self.symbols]
+        joins = {} if self.connections is None else {"connections": [list(pair) for pair in self.connections]}
+        return {"symbols": symbols, "quarter_turns": self.quarter_turns, **joins}
 
 
 def _stated_fields(record: Alternative | Symbol) -> Json:

@@ -15,7 +15,7 @@ def test_the_shipped_model_is_small_and_survives_a_round_trip(tmp_path):
     ("change", "complaint"),
     [
         ({"format": 2}, "format 2"),
-        ({"mode": "gesture"}, "not for clocks"),
+        ({"mode": "gesture"}, "for mode 'gesture', not 'clock'"),
         ({"glyphs.weights": np.zeros(5)}, "damaged"),
         ({"merit.widths": np.array([3, 2])}, "damaged"),
         ({"context.regimes": np.array([1, np.nan, 1])}, "damaged"),

@@ -12,7 +12,6 @@ from tests.rig.pens import serial_pen, write
 
 from tenpast.assessment.engine import recognition
 from tenpast.client import Client
-from tenpast.clock.model import ClockModel
 from tenpast.viewer.server import Site, Viewer
 from tenpast.viewer.tokens import Tokens
 from tenpast_drivers.emulated.pen import on_page
@@ -23,7 +22,7 @@ _changes = itertools.count()
 
 @cache
 def real():
-    made = recognition(ClockModel.load())
+    made = recognition()
     made.warm_up()
     return made
 

@@ -3,8 +3,8 @@ import pytest
 
 from tenpast.clock.context import EDGE_TYPES, OFFSETS, REGIMES
 from tenpast.clock.records import VALUES
-from tenpast.training import context
-from tenpast.training.published import labelling
+from tenpast.training.clock import context
+from tenpast.training.clock.published import labelling
 
 
 def assert_gradient_is_the_slope(objective, weights, chance):

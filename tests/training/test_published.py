@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tenpast import ClockModel
-from tenpast.training.ablations import folds, labelled_clocks
-from tenpast.training.published.labelling import Inputs, Labeller
-from tenpast.training.published.slicing import CUES, Slicer, numeral_strokes, unpeel
+from tenpast.training.clock.ablations import folds, labelled_clocks
+from tenpast.training.clock.published.labelling import Inputs, Labeller
+from tenpast.training.clock.published.slicing import CUES, Slicer, numeral_strokes, unpeel
 from tenpast.training.simulator import demo_clock, simulate
 
 

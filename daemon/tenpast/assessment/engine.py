@@ -1,6 +1,7 @@
 """The engine that users embed: it labels as it goes, and assesses when asked."""
 
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from tenpast.assessment.clock import Clock
 from tenpast.clock import engine
 from tenpast.clock.engine import Circle
 from tenpast.clock.model import ClockModel
+from tenpast.clock.records import KINDS
 from tenpast.recognizer import Recognition
 from tenpast_protocols.ink import Drawing, Stroke, Units
 from tenpast_protocols.recording import RecordedDrawing, Recording
@@ -101,11 +103,13 @@ def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = Non
     return reader.finish(setup.outcome), reader.assessment(setup.attempt)
 
 
-def recognition(model: ClockModel) -> Recognition:
+def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
+    model = ClockModel.load(path)
+
     def warm_up() -> None:
         engine.warm_up(model)
         read_finished(
             Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(held=(Symbol("face", (0,)),)), model
         )
 
-    return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up)
+    return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS)

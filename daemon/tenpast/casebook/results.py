@@ -12,7 +12,7 @@ from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import CONDITIONS, Ref
 from tenpast.casebook.filing import Folio, Test
 from tenpast.casebook.gathering import Gathered, Sheets, corrected, gather, setup_of
-from tenpast.recognizer import Recognition, Recognizer
+from tenpast.recognizer import Assessor, Recognition
 from tenpast_protocols.errors import FilingError
 from tenpast_protocols.files.ink_json import channels
 from tenpast_protocols.setup import Form
@@ -27,7 +27,7 @@ class _Work:
     """A recognizer part of the way through a drawing, and the last thing that it said."""
 
     form: Form
-    recognizer: Recognizer
+    recognizer: Assessor
     fed: list[tuple[Ref, int]] = field(default_factory=list)
     asked: object = None
     reading: Reading = field(default_factory=lambda: Reading(0, ()))
@@ -35,7 +35,7 @@ class _Work:
 
 
 class Results:
-    def __init__(self, book: Casebook, sheet_of: Sheets, recognition: Recognition) -> None:
+    def __init__(self, book: Casebook, sheet_of: Sheets, recognition: Recognition[Assessor]) -> None:
         self._book, self._sheet_of, self._recognition = book, sheet_of, recognition
         self._work: OrderedDict[str, _Work] = OrderedDict()
 

@@ -104,11 +104,10 @@ def _books(data_dir: Path, pen: str | None) -> list["Casebook"]:
 def _results(book: "Casebook", model: Path | None) -> "Results":
     from tenpast.assessment.engine import recognition
     from tenpast.casebook.results import Results
-    from tenpast.clock.model import ClockModel
     from tenpast.service.notebook import Notebook
 
     return Results(
         book,
         lambda journal: Notebook.reopen(book.journal_path(journal)).sheet,
-        recognition(ClockModel.load(model)),
+        recognition(model),
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from tenpast.cli.options import AsJson, Mode, Model, ModeOption
+from tenpast.cli.options import AsJson, Model, ModeOption
 from tenpast.cli.output import Force, Out, output
 from tenpast.cli.terminal import complain, printable, summarise
 from tenpast_protocols.errors import InkError, JournalDamage, TenpastError
@@ -27,7 +27,7 @@ class Format(StrEnum):
 
 def label(
     files: Files,
-    mode: ModeOption = Mode.clock,
+    mode: ModeOption = "clock",
     model: Model = None,
     target: Annotated[
         str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")

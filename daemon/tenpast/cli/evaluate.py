@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tenpast.cli.labelled import CorpusOption, read_labelled
-from tenpast.cli.options import AsJson, Mode, Model, ModeOption
+from tenpast.cli.options import AsJson, Model, ModeOption
 from tenpast.cli.terminal import complain, printable
 
 if TYPE_CHECKING:
@@ -17,32 +17,19 @@ if TYPE_CHECKING:
 
 def evaluate(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled ink.")],
-    mode: ModeOption = Mode.clock,
+    mode: ModeOption = "clock",
     model: Model = None,
     ablations: Annotated[bool, typer.Option(help="Repeat the paper's experiments too (slower).")] = True,
     corpus: CorpusOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled ink: accuracy, confusion and ablation tables."""
-    from tenpast.clock.model import ClockModel
-    from tenpast.training import ablations as paper
-    from tenpast.training.corpus import Corpus
-    from tenpast.training.evaluation import accuracy_tables, branching_table
+    from tenpast.training.trainer import Lesson, load_trainer
 
-    def show(*tables: "Table") -> None:
-        for table in tables:
-            print(json.dumps(asdict(table)) if as_json else _as_text(table), flush=True)
-
-    weights = ClockModel.load(model)
-    drawings, whole = read_labelled(files)
-    show(*accuracy_tables(drawings, weights))
-    clocks = paper.labelled_clocks(drawings, weights)
-    show(branching_table(clocks))
-    if ablations and paper.writer_count(clocks) < paper.FOLDS:
-        complain(f"ablations are left out: they need numerals by {paper.FOLDS} writers or more")
-    elif ablations:
-        show(*paper.pipeline_tables(clocks))
-        show(paper.context_table(paper.with_both_groups(clocks, Corpus.load(corpus) if corpus else Corpus())))
+    trainer = load_trainer(mode)
+    drawings, whole = read_labelled(files, trainer)
+    for table in trainer.evaluate(Lesson(drawings, model, corpus, ablations=ablations, report=complain)):
+        print(json.dumps(asdict(table)) if as_json else _as_text(table), flush=True)
     if not whole:
         raise typer.Exit(1)
 

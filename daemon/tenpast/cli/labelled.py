@@ -9,6 +9,7 @@ from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import InkError
 
 if TYPE_CHECKING:
+    from tenpast.training.trainer import Trainer
     from tenpast_protocols.ink import Drawing
 
 CorpusOption = Annotated[
@@ -17,23 +18,23 @@ CorpusOption = Annotated[
 ]
 
 
-def read_labelled(files: list[Path]) -> tuple[list["Drawing"], bool]:
-    """The drawings that have clock labels, and whether all did. Each that doesn't is reported."""
-    from tenpast.training.truth import clocks_of
+def read_labelled(files: list[Path], trainer: "Trainer") -> tuple[list["Drawing"], bool]:
+    """The drawings that have the mode's labels, and whether all did. Each that doesn't is reported."""
     from tenpast_protocols.files import read_drawings
 
-    drawings, whole = [], True
+    drawings, problems = [], []
     for path in files:
         for drawing in read_drawings(path):
+            if isinstance(drawing, InkError):
+                problems.append(str(drawing))
+                continue
             try:
-                if isinstance(drawing, InkError):
-                    raise drawing
-                if not list(clocks_of(drawing)):
-                    raise InkError(f"{path}: drawing {drawing.id} has no labelled clock symbols")
+                trainer.check(drawing)
                 drawings.append(drawing)
             except InkError as error:
-                complain(error)
-                whole = False
+                problems.append(f"{path}: {error}")
+    for problem in problems:
+        complain(problem)
     if files and not drawings:
         raise InkError("there are no labelled drawings to use")
-    return drawings, whole
+    return drawings, not problems

@@ -1,17 +1,18 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-
-class Mode(StrEnum):
-    clock = "clock"
-
-
-ModeOption = Annotated[Mode, Option(help="What the drawings are of.")]
+ModeOption = Annotated[
+    str,
+    Option(
+        "--mode",
+        metavar="MODE",
+        help="What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram.",
+    ),
+]
 ConfigFile = Annotated[
     Path | None, Option("--config", metavar="FILE", envvar="TENPAST_CONFIG", help="The daemon's TOML file.")
 ]

@@ -37,7 +37,6 @@ def serve(
     logging.getLogger("tenpast").setLevel(logging.INFO)
 
     from tenpast.assessment.engine import recognition
-    from tenpast.clock.model import ClockModel
     from tenpast.service import daemon
 
-    daemon.serve(settings, recognition(ClockModel.load(settings.model)))
+    daemon.serve(settings, recognition(settings.model))

@@ -1,15 +1,12 @@
 """The fitted weights, and their file."""
 
-import hashlib
-import zipfile
-import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from tenpast import weights
 from tenpast.clock import glyphs, kinds, layers, links, merit
 from tenpast.clock.context import EDGE_TYPES, OFFSETS, REGIMES, Context
 from tenpast.clock.pose import TILTS
@@ -21,7 +18,6 @@ from tenpast_protocols.errors import ModelError
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("model.npz")
-MAX_BYTES = 64 * 2**20
 KIND_ROUNDS = 3
 
 # Each network's inputs and outputs.
@@ -48,19 +44,17 @@ class ClockModel:
 
     @cached_property
     def id(self) -> str:
-        digest = hashlib.sha256(b"".join(array.tobytes() for _, array in sorted(self._arrays().items())))
-        return f"clock-{digest.hexdigest()[:12]}"
+        return weights.identify("clock", self._arrays())
 
     def save(self, path: Path) -> None:
-        with path.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, mode="clock", format=FORMAT, **self._arrays())
+        weights.save(path, "clock", FORMAT, self._arrays())
 
     def _arrays(self) -> dict[str, Array]:
         arrays = {
             f"context.{name}": factors.astype(np.float32) for name, factors in self.context._asdict().items()
         }
         for name, network in self.networks.items():
-            arrays |= {f"{name}.widths": network.widths, f"{name}.weights": network.weights}
+            arrays |= network.arrays(name)
         return arrays
 
 
@@ -70,44 +64,14 @@ def _shipped() -> ClockModel:
 
 
 def _read(path: Path) -> ClockModel:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                raise ModelError(f"{path} unpacks to more than {MAX_BYTES >> 20} MiB")
-        with np.load(path, allow_pickle=False) as arrays:
-            if (mode := str(arrays["mode"])) != "clock":
-                raise ModelError(f"{path} is a model for {mode!r}, not for clocks")
-            if (version := int(arrays["format"])) != FORMAT:
-                raise ModelError(f"{path} has model format {version}; this Tenpast reads format {FORMAT}")
-            networks = {
-                name: Network(
-                    arrays[f"{name}.widths"].astype(np.int64), arrays[f"{name}.weights"].astype(np.float32)
-                )
-                for name in NETWORKS
-            }
-            context = Context(
-                *(arrays[f"context.{name}"].astype(float, order="C") for name in Context._fields)
-            )
-    except OSError as error:
-        raise ModelError(f"{path}: {error.strerror or error}") from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, MemoryError):
-        raise ModelError(f"{path} is not a Tenpast model, or is damaged") from None
+    with weights.opened(path, "clock", FORMAT) as arrays:
+        networks = {name: Network.from_arrays(arrays, name) for name in NETWORKS}
+        context = Context(*(arrays[f"context.{name}"].astype(float, order="C") for name in Context._fields))
     # Kernels don't check bounds, so nothing reaches them unless every shape is right.
-    fits = all(_is_whole(networks[name], *ends) for name, ends in NETWORKS.items())
+    fits = all(networks[name].is_whole(*ends) for name, ends in NETWORKS.items())
     if not fits or any(
         factors.shape != shape or not (np.isfinite(factors) & (factors > 0)).all()
         for factors, shape in zip(context, _CONTEXT_SHAPES, strict=True)
     ):
         raise ModelError(f"{path} is damaged: its weights don't fit the engine")
     return ClockModel(networks, context)
-
-
-def _is_whole(network: Network, inputs: int, outputs: int) -> bool:
-    widths = network.widths.tolist() if network.widths.ndim == 1 else []
-    return (
-        len(widths) > 1
-        and (widths[0], widths[-1]) == (inputs, outputs)
-        and min(widths) > 0
-        and network.weights.shape == (sum((a + 1) * b for a, b in pairwise(widths)),)
-        and bool((np.abs(network.weights) < 1e4).all())
-    )

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,25 +18,25 @@ Array = NDArray[Any]
 Record = Any
 Records = Any
 
-_KERNEL_PACKAGES = ("geometry", "clock")
 _OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 
-def _cache_folder() -> str:
-    """Numba misses an edit to a kernel that is called from another file, so all sources name the folder."""
-    root = Path(__file__).parents[1]
-    sources = sorted(path for package in _KERNEL_PACKAGES for path in (root / package).glob("*.py"))
+@cache
+def _cache_folder(package: Path) -> str:
+    """Numba misses an edit to a kernel that is called from another file, so all sources name the folder.
+
+    A kernel may call those of its own package, and of this one.
+    """
+    sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
     return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tenpast")) / f"kernels-{digest}")
 
 
-_CACHE_FOLDER = _cache_folder()
-
-
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
     # The setting is Numba's own, and an embedding program may use it too.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
         return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
     finally:

@@ -1,7 +1,7 @@
 """Small fully connected classifiers: ReLU layers, then a softmax."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -20,6 +20,23 @@ class Network:
     def from_layers(cls, layers: Sequence[Array]) -> "Network":
         widths = [len(layers[0]) - 1, *(layer.shape[1] for layer in layers)]
         return cls(np.array(widths), np.concatenate([layer.ravel() for layer in layers], dtype=np.float32))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Network":
+        return cls(arrays[f"{name}.widths"].astype(np.int64), arrays[f"{name}.weights"].astype(np.float32))
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {f"{name}.widths": self.widths, f"{name}.weights": self.weights}
+
+    def is_whole(self, inputs: int, outputs: int) -> bool:
+        widths = self.widths.tolist() if self.widths.ndim == 1 else []
+        return (
+            len(widths) > 1
+            and (widths[0], widths[-1]) == (inputs, outputs)
+            and min(widths) > 0
+            and self.weights.shape == (sum((a + 1) * b for a, b in pairwise(widths)),)
+            and bool((np.abs(self.weights) < 1e4).all())
+        )
 
     def layers(self) -> Iterator[Array]:
         start = 0

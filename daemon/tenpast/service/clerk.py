@@ -16,7 +16,7 @@ from tenpast.casebook.completion import completed
 from tenpast.casebook.filing import Folio, Test, other
 from tenpast.casebook.gathering import corrected, setup_of
 from tenpast.casebook.results import Results, summary
-from tenpast.recognizer import Recognition
+from tenpast.recognizer import Assessor, Recognition
 from tenpast.service import kiosk
 from tenpast.service.notebook import Notebook
 from tenpast.service.recorder import Recorder
@@ -48,7 +48,7 @@ class Desk:
 
 
 class Clerk:
-    def __init__(self, book: Casebook, recognition: Recognition, desk: Desk) -> None:
+    def __init__(self, book: Casebook, recognition: Recognition[Assessor], desk: Desk) -> None:
         self.book, self._desk, self._model = book, desk, recognition.model
         self.results = Results(book, lambda journal: self._notebook(journal).sheet, recognition)
         self._notebooks: OrderedDict[str, Notebook] = OrderedDict()

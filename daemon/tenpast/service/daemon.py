@@ -17,7 +17,7 @@ import zmq
 import zmq.asyncio
 
 from tenpast.endpoints import Endpoint, address_book
-from tenpast.recognizer import Recognition
+from tenpast.recognizer import Assessor, Recognition
 from tenpast.service import systemd
 from tenpast.service.config import Config
 from tenpast.service.control import Control
@@ -41,7 +41,7 @@ SLOW_START_SECONDS = 3
 DRAIN_SECONDS = 2
 
 
-def serve(config: Config, recognition: Recognition) -> None:
+def serve(config: Config, recognition: Recognition[Assessor]) -> None:
     """Run as the process's main job, until SIGTERM or SIGINT."""
     os.umask(0o077)
     with suppress(ValueError, OSError):  # a serial port takes five descriptors
@@ -66,7 +66,7 @@ def load_drivers(config: Config) -> Iterator[tuple[PenSpec, Driver]]:
 
 
 class Daemon:
-    def __init__(self, config: Config, recognition: Recognition) -> None:
+    def __init__(self, config: Config, recognition: Recognition[Assessor]) -> None:
         self._config, self._recognition = config, recognition
         self._drivers = list(load_drivers(config))
         self._publisher = Publisher()

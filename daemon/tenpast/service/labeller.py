@@ -27,7 +27,7 @@ class Labeller:
 
     def __init__(
         self,
-        recognition: Recognition,
+        recognition: Recognition[Recognizer],
         warm: asyncio.Event,
         publish: Callable[[Message], None],
         faults: Faults,
@@ -85,8 +85,7 @@ class Labeller:
                 {
                     "drawing": sheet.id,
                     "strokes": self._read,
-                    "symbols": [symbol.to_json() for symbol in reading.symbols],
-                    "quarter_turns": reading.quarter_turns,
+                    **reading.to_json(),
                     "recording": msgspec.to_builtins(sheet.recording()),
                 }
             )

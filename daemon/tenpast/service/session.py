@@ -11,7 +11,7 @@ import msgspec
 
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import BeginTest, Command
-from tenpast.recognizer import Recognition
+from tenpast.recognizer import Assessor, Recognition
 from tenpast.service import kiosk, recovery
 from tenpast.service.clerk import Clerk, Desk
 from tenpast.service.config import Config
@@ -40,7 +40,7 @@ class Services:
     """What all sessions share."""
 
     config: Config
-    recognition: Recognition
+    recognition: Recognition[Assessor]
     publisher: Publisher
     threads: Executor
     warm: asyncio.Event

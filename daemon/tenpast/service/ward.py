@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from msgspec.structs import replace
 
 from tenpast.casebook.results import summary
-from tenpast.recognizer import Recognition
+from tenpast.recognizer import Assessor, Recognition
 from tenpast.service.config import Config
 from tenpast.service.publisher import Publisher
 from tenpast.service.session import Services, Session
@@ -26,7 +26,7 @@ T = TypeVar("T")
 class Ward:
     """The `Host` that drivers see."""
 
-    def __init__(self, config: Config, recognition: Recognition, publisher: Publisher) -> None:
+    def __init__(self, config: Config, recognition: Recognition[Assessor], publisher: Publisher) -> None:
         self.data_dir, self.publisher = config.data_dir, publisher
         self.warm = asyncio.Event()
         self.news = asyncio.Event()

@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier
 
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.examples import Examples
+from tenpast.training.clock.examples import Examples
 
 _HELPING = 60_000  # rows at full precision at one time
 _NEGLIGIBLE = 1e-6

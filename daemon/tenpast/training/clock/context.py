@@ -20,8 +20,8 @@ from tenpast.clock.dial import hour_of, on_dial
 from tenpast.clock.interpretation import believe
 from tenpast.clock.records import VALUES
 from tenpast.geometry.jit import Array, Records, kernel
-from tenpast.training.examples import Moment, Networks
-from tenpast.training.truth import members_of
+from tenpast.training.clock.examples import Moment, Networks
+from tenpast.training.clock.truth import members_of
 
 _STEPS = 15
 _PENALTY = 0.3

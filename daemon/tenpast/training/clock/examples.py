@@ -24,7 +24,7 @@ from tenpast.clock.sheet import Ink, Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
+from tenpast.training.clock.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
 from tenpast_protocols.ink import Stroke
 
 Networks = Mapping[str, Network]

@@ -9,9 +9,9 @@ from tenpast.clock import glyphs
 from tenpast.clock.engine import read_drawing
 from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS, SAME_OTHER
-from tenpast.training.published.clock import Clock
+from tenpast.training.clock.published.clock import Clock
+from tenpast.training.clock.truth import members_of
 from tenpast.training.tables import Table, Tally
-from tenpast.training.truth import members_of
 from tenpast_protocols.ink import Drawing
 from tenpast_protocols.symbols import Symbol
 

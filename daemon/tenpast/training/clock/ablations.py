@@ -9,13 +9,13 @@ import numpy as np
 from tenpast.clock.engine import read_drawing
 from tenpast.clock.model import ClockModel
 from tenpast.geometry.jit import Array
+from tenpast.training.clock.published.clock import Clock, Slice
+from tenpast.training.clock.published.labelling import Inputs, Labeller
+from tenpast.training.clock.published.slicing import CUES, Slicer, numeral_strokes, unpeel
+from tenpast.training.clock.truth import clocks_of
 from tenpast.training.corpus import Corpus
-from tenpast.training.published.clock import Clock, Slice
-from tenpast.training.published.labelling import Inputs, Labeller
-from tenpast.training.published.slicing import CUES, Slicer, numeral_strokes, unpeel
 from tenpast.training.simulator import simulate
 from tenpast.training.tables import Cell, Table, Tally
-from tenpast.training.truth import clocks_of
 from tenpast_protocols.ink import Drawing
 
 FOLDS = 10

@@ -13,7 +13,7 @@ from tenpast.clock.sheet import Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.appearance import IMAGE_FEATURES
 from tenpast.geometry.jit import Array
-from tenpast.training.truth import Truth, pose_of
+from tenpast.training.clock.truth import Truth, pose_of
 from tenpast_protocols.ink import Stroke
 
 Slice = tuple[int, ...]

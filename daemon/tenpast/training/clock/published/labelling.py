@@ -10,8 +10,8 @@ from scipy.special import softmax
 
 from tenpast.clock.crf import posteriors
 from tenpast.geometry.jit import Array
-from tenpast.training.published.clock import Clock, Slice
-from tenpast.training.published.slicing import unpeel
+from tenpast.training.clock.published.clock import Clock, Slice
+from tenpast.training.clock.published.slicing import unpeel
 
 LABELS = 12
 _PENALTY = 0.01

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 
 from tenpast.geometry.jit import Array
-from tenpast.training.published.clock import Clock, Slice
+from tenpast.training.clock.published.clock import Clock, Slice
 
 OVERWRITING, AUGMENTATION = 0.6, 0.05
 CUES = {"angle and time": [0, 1], "time only": [1], "angle only": [0]}

@@ -10,14 +10,14 @@ from joblib import Parallel, delayed
 
 from tenpast.clock.model import KIND_ROUNDS, NETWORKS, ClockModel
 from tenpast.geometry.network import Network
-from tenpast.training import examples
-from tenpast.training.context import chain_of, fit_context
+from tenpast.training.clock import examples
+from tenpast.training.clock.context import chain_of, fit_context
+from tenpast.training.clock.examples import Examples, Moment, Networks
+from tenpast.training.clock.sources import Source, labelled_sources, simulated_sources
+from tenpast.training.clock.truth import Truth, clocks_of
 from tenpast.training.corpus import Corpus
-from tenpast.training.examples import Examples, Moment, Networks
 from tenpast.training.networks import Recipe, fit_network
 from tenpast.training.simulator import corpus_digits, simulate_numerals
-from tenpast.training.sources import Source, labelled_sources, simulated_sources
-from tenpast.training.truth import Truth, clocks_of
 from tenpast_protocols.ink import Drawing, Stroke
 
 Study = Callable[[list[Stroke], Truth, Networks, random.Random], Examples]

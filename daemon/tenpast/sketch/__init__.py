@@ -1,0 +1,1 @@
+"""The recognizers other than the clock's."""
