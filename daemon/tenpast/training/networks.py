@@ -1,7 +1,7 @@
 """Fitting one network."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +10,25 @@ from sklearn.neural_network import MLPClassifier
 
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.clock.examples import Examples
 
+UNKNOWN = -1
+"""The answer for ink that is unlabelled or in dispute."""
 _HELPING = 60_000  # rows at full precision at one time
 _NEGLIGIBLE = 1e-6
+
+
+class Examples(NamedTuple):
+    rows: Array
+    answers: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
+        """Without the rows whose answer is unknown, and at half precision to halve the memory."""
+        rows, answers = zip(*parts, strict=True)
+        known = np.concatenate(answers) != UNKNOWN
+        return cls(
+            np.concatenate(rows, dtype=np.float16)[known], np.concatenate(answers)[known].astype(np.int8)
+        )
 
 
 class Recipe(NamedTuple):

@@ -24,26 +24,13 @@ from tenpast.clock.sheet import Ink, Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.clock.truth import UNKNOWN, Truth, laid_out, members_of, pose_of
+from tenpast.training.clock.truth import Truth, laid_out, members_of, pose_of
+from tenpast.training.networks import UNKNOWN, Examples
 from tenpast_protocols.ink import Stroke
 
 Networks = Mapping[str, Network]
 _MISREAD = 0.04
 _PLAIN_KEPT = 0.3
-
-
-class Examples(NamedTuple):
-    rows: Array
-    answers: Array
-
-    @classmethod
-    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
-        """Without the rows whose answer is unknown, and at half precision to halve the memory."""
-        rows, answers = zip(*parts, strict=True)
-        known = np.concatenate(answers) != UNKNOWN
-        return cls(
-            np.concatenate(rows, dtype=np.float16)[known], np.concatenate(answers)[known].astype(np.int8)
-        )
 
 
 class Moment(NamedTuple):

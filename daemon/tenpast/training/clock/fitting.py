@@ -12,11 +12,11 @@ from tenpast.clock.model import KIND_ROUNDS, NETWORKS, ClockModel
 from tenpast.geometry.network import Network
 from tenpast.training.clock import examples
 from tenpast.training.clock.context import chain_of, fit_context
-from tenpast.training.clock.examples import Examples, Moment, Networks
+from tenpast.training.clock.examples import Moment, Networks
 from tenpast.training.clock.sources import Source, labelled_sources, simulated_sources
 from tenpast.training.clock.truth import Truth, clocks_of
 from tenpast.training.corpus import Corpus
-from tenpast.training.networks import Recipe, fit_network
+from tenpast.training.networks import Examples, Recipe, fit_network
 from tenpast.training.simulator import corpus_digits, simulate_numerals
 from tenpast_protocols.ink import Drawing, Stroke
 

@@ -20,11 +20,10 @@ from tenpast.clock.records import (
 from tenpast.clock.sheet import Ink, Sheet
 from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
+from tenpast.training.networks import UNKNOWN
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.symbols import Symbol
-
-UNKNOWN = -1  # the answer for ink that is unlabelled or in dispute
 
 
 @dataclass(frozen=True)
