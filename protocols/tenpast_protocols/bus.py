@@ -9,7 +9,7 @@ from tenpast_protocols.errors import BusError
 
 VERSION = 1
 STATUS = "status/"
-PEN_CHANNELS = ("ink", "labels", "test", "status")
+PEN_CHANNELS = ("ink", "shape", "labels", "test", "status")
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 """Pens and keys are named in topics and file names, so their names are kept plain."""
 NAME_RULE = "a name is up to 64 of A-Z, a-z, 0-9, '_', '.' and '-', beginning with a letter or digit"

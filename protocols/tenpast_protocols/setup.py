@@ -10,6 +10,8 @@ from tenpast_protocols.ink import MAX_MAGNITUDE
 from tenpast_protocols.symbols import Symbol
 
 DEFAULT_TARGET = "11:10"
+CLOCK = "clock"
+"""The default mode, and the only one within a test."""
 
 Outcome = Literal["completed", "gave_up", "refused", "interrupted"]
 Rim = tuple[float, float, float]
@@ -48,3 +50,4 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     outcome: Outcome | None = None
     vouched: int = 0
     """How many gaps there were when the examiner compared the ink with the paper, and found none missing."""
+    mode: str = CLOCK

@@ -19,6 +19,14 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """The line that a symbol's ink was meant to be, in the ink's own coordinates."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Symbol:
     """Strokes that belong together, and what they are. Fields that don't apply to the kind are None."""
 
@@ -46,6 +54,7 @@ class Symbol:
     """Whether a person said that the ink is no part of the clock."""
     parts: tuple[tuple[int, int, int], ...] | None = None
     """Where a stroke can span symbols: each piece's stroke, first point and end point."""
+    path: Outline | None = None
 
     def to_json(self) -> Json:
         fields = _stated_fields(self)
@@ -53,6 +62,8 @@ class Symbol:
             fields["alternatives"] = [alternative.to_json() for alternative in self.alternatives]
         if self.parts is not None:
             fields["parts"] = [list(part) for part in self.parts]
+        if self.path is not None:
+            fields["path"] = _stated_fields(self.path)
         return fields
 
 
@@ -73,7 +84,7 @@ class Reading:
         return {"symbols": symbols, "quarter_turns": self.quarter_turns, **joins}
 
 
-def _stated_fields(record: Alternative | Symbol) -> Json:
+def _stated_fields(record: Alternative | Outline | Symbol) -> Json:
     return {
         name: list(value) if type(value) is tuple else value
         for name, value in vars(record).items()
