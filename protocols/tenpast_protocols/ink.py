@@ -1,6 +1,7 @@
 """Strokes and drawings. x grows right and y down, `t` is seconds and `p` runs from 0 to 1."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -15,25 +16,62 @@ Units = Literal["mm", "px"]
 # Far beyond any page or epoch, yet small enough that no kernel overflows.
 MAX_MAGNITUDE = 1e15
 
+CHANNELS = ("x", "y", "t", "p", "azimuth", "altitude", "tilt_x", "tilt_y")
+
 
 class Stroke:
-    """The samples from one pen-down to its pen-up, exactly as given. There may be one, or none."""
+    """The samples from one pen-down to its pen-up, exactly as given. There may be one, or none.
 
-    __slots__ = ("p", "t", "x", "y")
+    The pen's lean is in degrees, in whichever pair of angles its source uses.
+    """
+
+    __slots__ = CHANNELS
 
     def __init__(
-        self, x: ArrayLike, y: ArrayLike, t: ArrayLike | None = None, p: ArrayLike | None = None
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        t: ArrayLike | None = None,
+        p: ArrayLike | None = None,
+        azimuth: ArrayLike | None = None,
+        altitude: ArrayLike | None = None,
+        tilt_x: ArrayLike | None = None,
+        tilt_y: ArrayLike | None = None,
     ) -> None:
         self.x = _channel("x", x)
-        self.y = _channel("y", y, len(self.x))
-        self.t = None if t is None else _channel("t", t, len(self.x))
-        self.p = None if p is None else _channel("p", p, len(self.x))
+        length = len(self.x)
+        self.y = _channel("y", y, length)
+        self.t = None if t is None else _channel("t", t, length)
+        self.p = None if p is None else _channel("p", p, length)
+        self.azimuth = None if azimuth is None else _channel("azimuth", azimuth, length)
+        self.altitude = None if altitude is None else _channel("altitude", altitude, length)
+        self.tilt_x = None if tilt_x is None else _channel("tilt_x", tilt_x, length)
+        self.tilt_y = None if tilt_y is None else _channel("tilt_y", tilt_y, length)
+
+    def channels(self) -> dict[str, Floats]:
+        """Those that it has, by name."""
+        return {name: values for name in CHANNELS if (values := getattr(self, name)) is not None}
 
     def __len__(self) -> int:
         return len(self.x)
 
     def __repr__(self) -> str:
         return f"<Stroke of {len(self)} points>"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a drawing belongs in a study, and when and with what it was made."""
+
+    test: str | None = None
+    participant: str | None = None
+    visit: str | None = None
+    condition: str | None = None
+    began: float | None = None
+    """In Unix time."""
+    pen: str | None = None
+    pen_type: str | None = None
+    pen_address: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +82,19 @@ class Drawing:
     symbols: tuple[Symbol, ...] | None = None
     writer: str | None = None
     group: str | None = None
+    air: Mapping[int, Stroke] = field(default_factory=dict)
+    """The pen's path above the page, by the index of the stroke that it leads to, or would."""
+    guessed: Mapping[str, float] = field(default_factory=dict)
+    """The channels whose unit the file didn't state, and what its values were divided by."""
+    origin: Origin = Origin()
+
+    def runs(self) -> Iterator[tuple[int, bool, Stroke]]:
+        """Strokes and the paths between them, in order: each one's index, whether it is down, and samples."""
+        for index in range(len(self.strokes) + 1):
+            if index in self.air:
+                yield index, False, self.air[index]
+            if index < len(self.strokes):
+                yield index, True, self.strokes[index]
 
 
 def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files import ink_json, journal
+from tenpast_protocols.files import ink_json, journal, unipen
 from tenpast_protocols.ink import Drawing
 
 READERS: dict[str, Callable[[Path, bool], Iterator[Drawing | InkError]]] = {
     ".json": ink_json.read_json,
     ".jsonl": ink_json.read_jsonl,
     ".tpj": journal.read_journal,
+    **dict.fromkeys(unipen.SUFFIXES, unipen.read_unipen),
+    **dict.fromkeys((".tar", ".tgz", ".gz", ".xz"), unipen.read_archive),
 }
 
 
@@ -27,3 +29,5 @@ def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkEr
         yield from reader(path, truth)
     except OSError as error:
         yield InkError(f"{path}: {error.strerror}")
+    except InkError as error:
+        yield InkError(f"{path}: {error}")

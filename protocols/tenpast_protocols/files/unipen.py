@@ -1,19 +1,33 @@
-"""The labelled segments of a UNIPEN file."""
+"""UNIPEN files and archives. Each outermost segment is a drawing, as is each stretch of ink between them."""
 
+import lzma
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import tarfile
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.ink import Floats, Stroke
+from tenpast_protocols.files.samples import MAX_FILE_BYTES, assemble, check_runs, decode, read_bytes
+from tenpast_protocols.files.unipen_text import Block, Contents, Declared, Include
+from tenpast_protocols.files.units import divide, guess
+from tenpast_protocols.ink import Drawing, Stroke
+from tenpast_protocols.symbols import Symbol
 
-MAX_INCLUDE_DEPTH = 8
+SUFFIXES = (".unp", ".unipen", ".dat", ".tra", ".tes")
+MAX_ARCHIVE_BYTES = 8 * MAX_FILE_BYTES
+MAX_MEMBERS = 100_000
 
-_STATEMENT = re.compile(r"^\.([A-Z_]+)", re.MULTILINE)
-_SEGMENT = re.compile(r'\s*\S+\s+(\S+)\s+\S+\s+"(.*)"')
-_RANGE = re.compile(r"(\d+)(?::(\d+))?(?:-(\d+)(?::(\d+))?)?")
+_RANGE = re.compile(r"(\d{1,9})(?::(\d{1,9}))?(?:-(\d{1,9})(?::(\d{1,9}))?)?")
+
+Span = tuple[int, int]
+"""A first sample and an end, counting through the whole file."""
 
 
 @dataclass(frozen=True)
@@ -24,58 +38,176 @@ class Segment:
     comment: str
 
 
-def read_segments(text: str, include: Callable[[str], str]) -> list[Segment]:
-    """Parse `text`, turning y downwards. `include` gives the text of a file that it names."""
-    blocks: list[tuple[bool, Floats]] = []
-    declared: list[tuple[str, str, str | None]] = []
-    comments: dict[int, str] = {}
-    channels, writer = ["X", "Y"], None
-    for keyword, body in _statements(text, include):
-        if keyword == "COORD":
-            channels = body.split()
-        elif keyword == "WRITER_ID":
-            writer = body.strip()
-        elif keyword in ("PEN_DOWN", "PEN_UP") and body.strip():
-            blocks.append((keyword == "PEN_DOWN", _points(body, channels)))
-        elif keyword == "SEGMENT" and (match := _SEGMENT.match(body)):
-            declared.append((match[2], match[1], writer))
-        elif keyword == "COMMENT":
-            comments.setdefault(len(declared) - 1, body.strip())
+@dataclass
+class _Item:
+    """A drawing to be."""
+
+    spans: list[Span]
+    writer: str | None = None
+    labels: list[tuple[str, list[Span]]] = field(default_factory=list)
+
+
+def read_unipen(path: Path, truth: bool) -> Iterator[Drawing]:
+    return _File(decode(read_bytes(path)), partial(_beside, path)).drawings(path.stem, truth)
+
+
+def read_archive(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
+    """A tar file laid out as the UNIPEN release is, with `data/` and `include/`."""
+    members = _members(path)
+    included = {name.partition("/include/")[2]: data for name, data in members.items() if "/include/" in name}
+    names = sorted(name for name in members if "/include/" not in name and name.lower().endswith(SUFFIXES))
+    if not names:
+        raise InkError("the archive holds no UNIPEN files; unpack it, and give the folder")
+    # The release has a copy of a file in each category that it belongs to.
+    for name in {(PurePosixPath(name).name, members[name]): name for name in names}.values():
+        try:
+            file = _File(decode(members[name]), lambda n: decode(included[n]) if n in included else None)
+            yield from file.drawings(PurePosixPath(name).stem, truth)
+        except InkError as error:
+            yield InkError(f"{path}:{name[1:]}: {error}")
+
+
+def read_segments(text: str, include: Include) -> list[Segment]:
+    """Every labelled segment, at any level of the hierarchy."""
+    file = _File(text, include)
     return [
-        Segment(label, tuple(_strokes(ranges, blocks)), writer, comments.get(index, ""))
-        for index, (label, ranges, writer) in enumerate(declared)
+        Segment(each.label, file.drawing("", _Item(spans), False).strokes, each.writer, each.comment)
+        for each, spans in file.segments
+        if each.label is not None
     ]
 
 
-def _statements(text: str, include: Callable[[str], str], depth: int = 0) -> Iterator[tuple[str, str]]:
-    if depth > MAX_INCLUDE_DEPTH:
-        raise InkError(f"includes nest more than {MAX_INCLUDE_DEPTH} deep")
-    parts = _STATEMENT.split(text)
-    for keyword, body in zip(parts[1::2], parts[2::2], strict=True):
-        if keyword == "INCLUDE":
-            yield from _statements(include(body.strip()), include, depth + 1)
-        else:
-            yield keyword, body
+class _File:
+    def __init__(self, text: str, include: Include) -> None:
+        self._contents = contents = Contents(include).read(text)
+        self._blocks = contents.blocks
+        self._starts = [0, *accumulate(map(len, self._blocks))]
+        self._pieces_cut = self._samples_cut = 0
+        self.segments = [(each, list(self._spans(each))) for each in contents.segments]
+        if not self._blocks:
+            raise InkError(f"not UNIPEN: there is no .PEN_DOWN{self._hint}")
+        pressures = [block.channels["p"] for block in self._blocks if "p" in block.channels]
+        self._guessed = guess({"p": np.concatenate(pressures)}, "p") if pressures else {}
+
+    @property
+    def _hint(self) -> str:
+        return "".join(f"; the include {name[:80]!r} was not found" for name in self._contents.absent[:1])
+
+    def drawings(self, stem: str, truth: bool) -> Iterator[Drawing]:
+        items = sorted(self._items(), key=lambda item: item.spans[0])
+        for number, item in enumerate(items, 1):
+            yield self.drawing(f"{stem}-{number}" if len(items) > 1 else stem, item, truth)
+
+    def drawing(self, name: str, item: _Item, truth: bool) -> Drawing:
+        pieces = list(self._pieces(item.spans))
+        strokes, air = assemble(
+            (block.down, divide({n: v[start:end] for n, v in block.channels.items()}, self._guessed))
+            for block, _, start, end in pieces
+        )
+        inked = [piece for piece in pieces if piece[0].down]
+        places = {index: (stroke, start, end) for stroke, (_, index, start, end) in enumerate(inked)}
+        symbols = [self._symbol(label, spans, places) for label, spans in item.labels if truth]
+        pauses_unknown = any(block.after_unknown_pause for block, *_ in inked[1:])
+        return Drawing(
+            name,
+            strokes,
+            "mm" if all(block.in_mm for block, *_ in pieces) else None,
+            tuple(symbol for symbol in symbols if symbol.strokes) or None,
+            item.writer or next((block.writer for block, *_ in pieces), None),
+            air=air,
+            guessed=self._guessed | ({"t": 1.0} if pauses_unknown else {}),
+        )
+
+    def _items(self) -> list[_Item]:
+        rank = {level: place for place, level in enumerate(self._contents.hierarchy)}
+        items: list[_Item] = []
+        levels: list[str] = []
+        owners = np.full(self._starts[-1], -1, np.int32)
+        for each, spans in sorted(self.segments, key=lambda pair: rank.get(pair[0].level, len(rank))):
+            if not spans:
+                continue
+            owner = int(owners[spans[0][0]])
+            if owner < 0 or owner != owners[spans[-1][1] - 1] or levels[owner] == each.level:
+                owner = len(items)
+                items.append(_Item(list(spans), each.writer))
+                levels.append(each.level)
+                for _, index, start, end in self._pieces(spans):
+                    owners[self._starts[index] + start : self._starts[index] + end] = owner
+            if each.label:
+                items[owner].labels.append((each.label, spans))
+        # Segments choose among the ink of an include, but a file's own ink is all kept.
+        own = np.repeat([not (items and block.included) for block in self._blocks], np.diff(self._starts))
+        edges = np.flatnonzero(np.diff(own & (owners < 0), prepend=False, append=False))
+        for start, end in edges.reshape(-1, 2).tolist():
+            only_air = not any(block.down for block, *_ in self._pieces([(start, end)]))
+            if only_air and start and owners[start - 1] >= 0:
+                items[owners[start - 1]].spans.append((start, end))
+            elif only_air and end < len(owners) and owners[end] >= 0:
+                items[owners[end]].spans.insert(0, (start, end))
+            else:
+                items.append(_Item([(start, end)]))
+        return items
+
+    def _spans(self, segment: Declared) -> Iterator[Span]:
+        for first, first_point, last, last_point in _RANGE.findall(segment.ranges):
+            opening, closing = (segment.first_block + int(each) for each in (first, last or first))
+            if max(opening, closing) >= len(self._blocks):
+                count = len(self._blocks)
+                raise InkError(
+                    f"segment {segment.ranges[:40]} is past the last of {count} blocks{self._hint}"
+                )
+            start, end = self._starts[opening] + int(first_point or 0), self._starts[closing + 1]
+            if last_point:
+                end = min(end, self._starts[closing] + int(last_point) + 1)
+            if start < end:
+                yield start, end
+
+    def _pieces(self, spans: list[Span]) -> Iterator[tuple[Block, int, int, int]]:
+        """Each block that the spans touch, its index, and the first and end points that they cover."""
+        for start, end in spans:
+            self._samples_cut += end - start
+            if self._samples_cut > 32 * self._starts[-1] + 10_000:
+                raise InkError("the segments cover the same ink too many times")
+            for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)):
+                self._pieces_cut += 1
+                check_runs(self._pieces_cut // 8)
+                block, offset = self._blocks[index], self._starts[index]
+                yield block, index, max(start - offset, 0), min(end - offset, len(block))
+
+    def _symbol(self, label: str, spans: list[Span], places: dict[int, tuple[int, int, int]]) -> Symbol:
+        parts, whole = [], True
+        for _, index, start, end in self._pieces(spans):
+            stroke, first, last = places.get(index, (0, 0, 0))
+            if max(start, first) < min(end, last):
+                parts.append((stroke, max(start, first) - first, min(end, last) - first))
+                whole &= start <= first and last <= end
+        return Symbol(
+            label, tuple(sorted({part[0] for part in parts})), parts=None if whole else tuple(parts)
+        )
 
 
-def _points(body: str, channels: list[str]) -> Floats:
+def _beside(path: Path, name: str) -> str | None:
+    """An include is beside the file, or in the nearest `include/` that has it."""
+    for folder in (path.parent, *(parent / "include" for parent in path.resolve().parents)):
+        if (found := folder / name).is_file():
+            if not found.resolve().is_relative_to(folder.resolve()):
+                raise InkError(f"the include {name[:80]!r} leaves its folder")
+            return decode(read_bytes(found))
+    return None
+
+
+def _members(path: Path) -> dict[str, bytes]:
+    members, size = {}, 0
     try:
-        rows = np.array(body.split(), dtype=np.float64).reshape(-1, len(channels))
-        return rows[:, [channels.index("X"), channels.index("Y")]]
-    except ValueError:
-        raise InkError(f"a block of points doesn't hold rows of {' '.join(channels)}") from None
-
-
-def _strokes(ranges: str, blocks: list[tuple[bool, Floats]]) -> Iterator[Stroke]:
-    for first, first_point, last, last_point in _RANGE.findall(ranges):
-        start, end = int(first), int(last or first)
-        if end >= len(blocks):
-            raise InkError(f"segment {ranges} is past the last of {len(blocks)} blocks")
-        for index in range(start, end + 1):
-            down, points = blocks[index]
-            if index == end and last_point:
-                points = points[: int(last_point) + 1]
-            if index == start and first_point:
-                points = points[int(first_point) :]
-            if down and len(points):
-                yield Stroke(x=points[:, 0], y=-points[:, 1])
+        with tarfile.open(path) as archive:
+            for count, member in enumerate(archive):
+                size += member.size
+                if member.size > MAX_FILE_BYTES or size > MAX_ARCHIVE_BYTES or count > MAX_MEMBERS:
+                    raise InkError(
+                        "the archive is too large to read in place; unpack it, and give the folder"
+                    )
+                if member.isfile() and (file := archive.extractfile(member)):
+                    members[f"/{member.name}"] = file.read()
+    except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError):
+        raise InkError("not a whole tar archive") from None
+    return members

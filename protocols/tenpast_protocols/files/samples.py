@@ -1,0 +1,92 @@
+"""What the formats that hold rows of samples have in common."""
+
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Stroke
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_RUNS = 200_000
+"""Of samples on or above the page, in one file."""
+
+Columns = dict[str, Floats]
+Flags = NDArray[np.bool_]
+Run = tuple[bool, Mapping[str, Floats]]
+"""Whether the pen is down, and the channels."""
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InkError(f"a file of this kind may take at most {MAX_FILE_BYTES >> 20} MiB")
+    with path.open("rb") as file:
+        return file.read(MAX_FILE_BYTES)
+
+
+def decode(data: bytes) -> str:
+    """A stray byte in a title or a comment is no reason to refuse the numbers."""
+    return data.decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_runs(count: int) -> None:
+    if count > MAX_RUNS:
+        raise InkError(f"a file may hold at most {MAX_RUNS:,} strokes, counting those in the air")
+
+
+def split(columns: Columns, down: Flags, numbers: Floats | None = None) -> list[Run]:
+    """Divide rows wherever the pen lands or lifts, or the stroke's number changes."""
+    changes = down[1:] != down[:-1]
+    if numbers is not None:
+        changes |= numbers[1:] != numbers[:-1]
+    check_runs(int(changes.sum()))
+    edges = [0, *(np.flatnonzero(changes) + 1).tolist(), len(down)] if len(down) else []
+    return [
+        (bool(down[start]), {name: values[start:end] for name, values in columns.items()})
+        for start, end in pairwise(edges)
+    ]
+
+
+def assemble(runs: Iterable[Run]) -> tuple[tuple[Stroke, ...], dict[int, Stroke]]:
+    """A drawing's strokes, and its paths in the air."""
+    strokes: list[Stroke] = []
+    hovering: dict[int, list[Mapping[str, Floats]]] = {}
+    for down, channels in runs:
+        if down:
+            strokes.append(Stroke(**channels))
+        else:
+            hovering.setdefault(len(strokes), []).append(channels)
+    return tuple(strokes), {index: Stroke(**_joined(parts)) for index, parts in hovering.items()}
+
+
+def _joined(parts: list[Mapping[str, Floats]]) -> Mapping[str, Floats]:
+    if len(parts) == 1:
+        return parts[0]
+    shared = (name for name in parts[0] if all(name in part for part in parts))
+    return {name: np.concatenate([part[name] for part in parts]) for name in shared}
+
+
+def tabulate(drawing: Drawing) -> Columns:
+    """A row for each sample: `stroke`, `down`, and the channels that any has, NaN where this one doesn't."""
+    runs = list(drawing.runs())
+    lengths = [len(stroke) for _, _, stroke in runs]
+    columns = {
+        "stroke": np.repeat([float(index) for index, _, _ in runs], lengths),
+        "down": np.repeat([float(down) for _, down, _ in runs], lengths),
+    }
+    for name in CHANNELS:
+        parts = [getattr(stroke, name) for _, _, stroke in runs]
+        if name in "xy" or any(part is not None for part in parts):
+            filled = (
+                np.full(n, np.nan) if part is None else part for part, n in zip(parts, lengths, strict=True)
+            )
+            columns[name] = np.concatenate([np.empty(0), *filled])
+    return columns
+
+
+def numerals(values: Floats, missing: str = "") -> list[str]:
+    """Fifteen digits are all that a float holds surely, and hide the dust left by a change of unit."""
+    return [f"{value + 0.0:.15g}" if value == value else missing for value in values.tolist()]

@@ -1,0 +1,97 @@
+"""Units that a file doesn't state. They are guessed for recognition's sake, until the user supplies them."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.ink import Drawing, Floats, Stroke, Units
+
+MILLIMETRES = {"m": 1000, "cm": 10, "mm": 1, "um": 1e-3, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6}
+MILLIMETRES |= {"himetric": 0.01}
+SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_PRESSURE_RANGES = (1, 255, 1023, 2047, 4095, 8191, 32767, 65535)
+_QUANTITY = re.compile(r"(\d+\.?\d*|\.\d+)?\s*([a-z]+)")
+
+Ink = TypeVar("Ink", bound=Drawing)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the user knows of files that don't say. It never overrides a file that does."""
+
+    length: tuple[float, Units] | None = None
+    """What one step of x or y is."""
+    seconds: float | None = None
+    full_pressure: float | None = None
+
+    @classmethod
+    def parse(cls, length_unit: str | None, time_unit: str | None, full_pressure: float | None) -> "Scale":
+        length: tuple[float, Units] | None = None
+        if length_unit == "px":
+            length = 1, "px"
+        elif length_unit:
+            length = _quantity(length_unit, MILLIMETRES, "length, such as mm, 0.01mm, in or px"), "mm"
+        seconds = _quantity(time_unit, SECONDS, "time, such as s, ms or 10ms") if time_unit else None
+        if full_pressure is not None and not 0 < full_pressure < np.inf:
+            raise InkError("full pressure must be a positive number")
+        return cls(length, seconds, full_pressure)
+
+    def apply(self, drawing: Ink) -> Ink:
+        known = {"t": self.seconds and 1 / self.seconds, "p": self.full_pressure}
+        divisors = {name: to / by for name, by in drawing.guessed.items() if (to := known.get(name))}
+        guessed = {name: by for name, by in drawing.guessed.items() if name not in divisors}
+        units = drawing.units
+        if self.length and units is None:
+            size, units = self.length
+            divisors |= {"x": 1 / size, "y": 1 / size}
+        return replace(divided(drawing, divisors), units=units, guessed=guessed) if divisors else drawing
+
+
+def guess(columns: Mapping[str, Floats], unstated: Collection[str]) -> dict[str, float]:
+    """What to divide each of those channels by."""
+    guesses = {}
+    if "t" in unstated and "t" in columns:
+        steps = np.diff(columns["t"])
+        step = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+        # Pens take from 2 to 2,000 samples a second.
+        guesses["t"] = next((per for per in (1.0, 1e3, 1e6) if step < per / 2), 1e9)
+    if "p" in unstated and "p" in columns:
+        most = float(np.nanmax(columns["p"], initial=0))
+        guesses["p"] = float(next((full for full in _PRESSURE_RANGES if most <= full), most))
+    if angles := [name for name in ("azimuth", "altitude") if name in unstated and name in columns]:
+        in_tenths = any((columns[name] > (90 if name == "altitude" else 360)).any() for name in angles)
+        guesses |= dict.fromkeys(angles, 10.0 if in_tenths else 1.0)
+    return guesses
+
+
+def as_found(drawing: Ink) -> Ink:
+    """With the guesses undone, for a format that has no way to say that they are guesses."""
+    return divided(drawing, {name: 1 / divisor for name, divisor in drawing.guessed.items()})
+
+
+def divide(channels: Mapping[str, Floats], divisors: Mapping[str, float]) -> dict[str, Floats]:
+    return {
+        name: values / divisors[name] if name in divisors else values for name, values in channels.items()
+    }
+
+
+def divided(drawing: Ink, divisors: Mapping[str, float]) -> Ink:
+    if all(divisor == 1 for divisor in divisors.values()):
+        return drawing
+    return altered(drawing, lambda stroke: Stroke(**divide(stroke.channels(), divisors)))
+
+
+def altered(drawing: Ink, change: Callable[[Stroke], Stroke]) -> Ink:
+    air = {index: change(path) for index, path in drawing.air.items()}
+    return replace(drawing, strokes=tuple(map(change, drawing.strokes)), air=air)
+
+
+def _quantity(text: str, units: Mapping[str, float], what: str) -> float:
+    match = _QUANTITY.fullmatch(text.strip().lower())
+    if not match or match[2] not in units or not 0 < float(match[1] or 1) < np.inf:
+        raise InkError(f"{text[:20]!r} is not a unit of {what}")
+    return float(match[1] or 1) * units[match[2]]
