@@ -1,22 +1,15 @@
 """Whose ink is in which test, and mending that when it is wrong."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
 import pytest
-from tests.rig.bedside import Bed
+from tests.rig.bedside import Bed, bedside
 from tests.rig.daemons import serving, until
-from tests.rig.pens import line, one_bed, serial_pen, write
+from tests.rig.pens import line, serial_pen, write
 
 from tenpast.client import Client
 from tenpast_drivers.emulated.anoto import DialectA, DialectB
 from tenpast_protocols.errors import BusError
-
-
-@asynccontextmanager
-async def bedside(folder, firmware=DialectB, **settings):
-    async with one_bed(folder, firmware, **settings) as (pen, bus):
-        yield Bed(folder, pen, bus)
 
 
 @pytest.mark.parametrize("firmware", [DialectB, DialectA], ids=["one page address", "none"])

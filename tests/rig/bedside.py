@@ -8,12 +8,13 @@ from functools import cache
 
 import pytest
 from tests.rig.daemons import request, serving, until
-from tests.rig.pens import serial_pen, write
+from tests.rig.pens import one_bed, serial_pen, write
 
 from tenpast.assessment.engine import recognition
 from tenpast.client import Client
 from tenpast.viewer.server import Site, Viewer
 from tenpast.viewer.tokens import Tokens
+from tenpast_drivers.emulated.anoto import DialectB
 from tenpast_drivers.emulated.pen import on_page
 
 TABLET = {"width": 1180, "height": 820}
@@ -67,6 +68,13 @@ class Bed:
     async def unassigned(self):
         """Oldest first."""
         return [each["drawing"] for each in reversed((await self.ask("tests"))["unassigned"])]
+
+
+@asynccontextmanager
+async def bedside(folder, firmware=DialectB, **settings):
+    """One serial pen, read by the toy recognizer."""
+    async with one_bed(folder, firmware, **settings) as (pen, bus):
+        yield Bed(folder, pen, bus)
 
 
 @asynccontextmanager

@@ -19,7 +19,7 @@ class Casebook:
     def __init__(self, data_dir: Path, pen: str) -> None:
         self.pen = pen
         self.path = data_dir / "tests" / pen / "casebook.tpc"
-        self._journals = data_dir / "journals" / pen
+        self.journals = data_dir / "journals" / pen
         self.filing = Filing()
         self.damaged = False
         self.latest = 0.0
@@ -45,10 +45,7 @@ class Casebook:
         return framing.seal(_pack(entry)), touched
 
     def journal_path(self, journal: str) -> Path:
-        return self._journals / f"{journal}.tpj"
-
-    def signed_path(self, test: str, version: int) -> Path:
-        return self.path.with_name(f"{test}.v{version}.json")
+        return self.journals / f"{journal}.tpj"
 
     def _apply(self, entry: AnyEntry) -> set[str]:
         touched = self.filing.apply(entry)

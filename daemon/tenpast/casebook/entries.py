@@ -1,10 +1,11 @@
 """The entries of a casebook. Most are also control commands, with the same names and fields."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from tenpast_protocols.journal.records import MAX_STROKES, StrokeIndex
+from tenpast.speech.remark import Remark, Speaker, Words
+from tenpast_protocols.journal.records import MAX_STROKES, Number, StrokeIndex
 from tenpast_protocols.setup import DEFAULT_TARGET, Outcome, Rim
 from tenpast_protocols.symbols import Symbol
 
@@ -14,6 +15,16 @@ Condition = Literal["command", "copy"]
 CONDITIONS: tuple[Condition, Condition] = ("command", "copy")
 Ref = tuple[str, int]
 """A journal and a stroke in it. Unlike a place in a drawing, this outlasts splits and joins."""
+
+
+class Part(NamedTuple):
+    journal: str
+    start: int = 0
+    end: int | None = None
+    """None for all the rest, and whatever is still to come."""
+
+    def holds(self, ref: Ref) -> bool:
+        return ref[0] == self.journal and self.start <= ref[1] and (self.end is None or ref[1] < self.end)
 
 
 class Entry(Struct, tag_field="command", kw_only=True, omit_defaults=True):
@@ -54,6 +65,8 @@ class Drawn(Entry, tag="drawn"):
     drawing: str
     test: str | None = None
     condition: Condition = "command"
+    parts: tuple[Part, ...] = ()
+    """If the drawing is not the whole of the journal that it is named after."""
 
 
 class Lapsed(Entry, tag="lapsed"):
@@ -129,10 +142,36 @@ class TraceFace(Change, tag="trace_face"):
     face: Rim | None = None
 
 
+class Annotate(Change):
+    """Words for a test or a drawing: with neither named, for whatever is open."""
+
+    test: Id | None = None
+    drawing: Id | None = None
+    time: Number | None = None
+    """Unix time. `t` gives it on the drawing's clock instead, and `ago` as seconds before now."""
+    t: Number | None = None
+    ago: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+    remarks: tuple[Remark, ...] = ()
+
+
+class Note(Annotate, tag="note", kw_only=True):
+    text: Words
+    seconds: Annotated[float, Meta(ge=0, le=86_400)] = 0
+    speaker: Speaker = ""
+    spoken: bool = False
+
+
+class Transcript(Annotate, tag="transcript"):
+    """Its time is when the sound recording began. It takes the place of any earlier one."""
+
+    text: str = ""
+    """WebVTT or SRT, unless `remarks` are given."""
+
+
 class Undo(Change, tag="undo"):
     undoes: Id
 
 
 Mend = Recode | Swap | Split | Join | Move | Correct | ChooseAttempt | Vouch | TraceFace | Undo
-Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend
+Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend | Note | Transcript
 AnyEntry = Command | Drawn | Lapsed

@@ -1,19 +1,11 @@
 """What a run of entries adds up to. Journals are never rewritten: a drawing only points into them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tenpast.casebook import entries
-from tenpast.casebook.entries import CONDITIONS, Condition, Ref
+from tenpast.casebook.entries import CONDITIONS, Condition, Part, Ref
 from tenpast_protocols.errors import FilingError
 from tenpast_protocols.setup import Form, Outcome, Rim
-
-
-class Part(NamedTuple):
-    journal: str
-    start: int = 0
-    end: int | None = None
-    """None for all the rest, and whatever is still to come."""
 
 
 @dataclass(eq=False)
@@ -30,6 +22,7 @@ class Test:
     lapsed: bool = False
     drawings: dict[Condition, "Folio"] = field(default_factory=dict)
     signed: list[entries.SignOff] = field(default_factory=list)
+    notes: list[entries.Annotate] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -43,6 +36,7 @@ class Folio:
     condition: Condition = "command"
     attempt: int | None = None
     vouched: int = 0
+    notes: list[entries.Annotate] = field(default_factory=list)
 
 
 class Filing:
@@ -94,6 +88,10 @@ class Filing:
             case entries.TraceFace():
                 self.folio(entry.drawing)
                 self.traced = entry.face
+            case entries.Annotate():
+                self._annotate(
+                    self.folio(entry.drawing) if entry.drawing else self.test(entry.test or ""), entry
+                )
         return set(self._touched)
 
     def test(self, name: str) -> Test:
@@ -131,8 +129,9 @@ class Filing:
         test = self.test(entry.test) if entry.test else None
         if test and entry.condition in test.drawings:
             raise FilingError(f"test {test.id} has had another {entry.condition} drawing since")
-        self.journals.add(entry.drawing)
-        self.folios[entry.drawing] = Folio(entry.drawing, [Part(entry.drawing)], entry.at)
+        parts = list(entry.parts) or [Part(entry.drawing)]
+        self.journals.update(part.journal for part in parts)
+        self.folios[entry.drawing] = Folio(entry.drawing, parts, entry.at)
         self._move(self.folio(entry.drawing), test, entry.condition)
 
     def _recode(self, test: Test, entry: entries.Recode) -> None:
@@ -145,6 +144,11 @@ class Filing:
         test.visit = test.visit if entry.visit is None else entry.visit
         test.outcome = entry.outcome or test.outcome
 
+    def _annotate(self, owner: Test | Folio, entry: entries.Annotate) -> None:
+        if isinstance(entry, entries.Transcript):
+            owner.notes = [each for each in owner.notes if not isinstance(each, entries.Transcript)]
+        owner.notes.append(entry)
+
     def _swap(self, test: Test) -> None:
         for folio in test.drawings.values():
             folio.condition = other(folio.condition)
@@ -153,11 +157,7 @@ class Filing:
 
     def _split(self, folio: Folio, ref: Ref) -> None:
         journal, stroke = ref
-        holders = (
-            place
-            for place, part in enumerate(folio.parts)
-            if part.journal == journal and part.start <= stroke and (part.end is None or stroke < part.end)
-        )
+        holders = (place for place, part in enumerate(folio.parts) if part.holds(ref))
         if (place := next(holders, None)) is None or (place, stroke) == (0, folio.parts[0].start):
             raise FilingError(f"drawing {folio.id} can't be split there")
         part = folio.parts[place]
@@ -176,7 +176,7 @@ class Filing:
             raise FilingError(f"drawing {folio.id} is in test {folio.test.id}; move it out of that first")
         self._move(folio, None, folio.condition)
         del self.folios[folio.id]
-        onto.vouched = 0
+        onto.vouched, onto.notes = 0, onto.notes + folio.notes
         # A journal's name begins with its serial number.
         onto.parts = sorted(onto.parts + folio.parts, key=lambda part: (len(part.journal), part[:2]))
         if onto.test and onto.test is self.open:

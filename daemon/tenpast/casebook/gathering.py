@@ -1,12 +1,12 @@
 """A filed drawing's ink, gaps and corrections, gathered from the journals that it points into."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tenpast.casebook.entries import Correct, Ref
-from tenpast.casebook.filing import Filing, Folio
+from tenpast.casebook.filing import Folio
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.recording import Gap, Recording, Timing
@@ -28,6 +28,12 @@ class Gathered:
     @property
     def first(self) -> Sheet:
         return next(iter(self.sheets.values()))
+
+    def span(self) -> tuple[float, float]:
+        """The Unix times of its first sample and its last."""
+        delays, traces = self._delays(), ((ref[0], self.sheets[ref[0]].traces[ref[1]]) for ref in self.refs)
+        times = [delays[journal] + trace.t[edge] for journal, trace in traces if trace for edge in (0, -1)]
+        return self.first.began + min(times, default=0), self.first.began + max(times, default=0)
 
     def lengths(self) -> list[tuple[Ref, int]]:
         return [(ref, len(self.sheets[ref[0]].traces[ref[1]])) for ref in self.refs]
@@ -83,11 +89,11 @@ def setup_of(folio: Folio) -> Setup:
     return Setup(test.form, attempt=folio.attempt, outcome=outcome, vouched=folio.vouched)
 
 
-def corrected(setup: Setup, filing: Filing, refs: Sequence[Ref]) -> Setup:
+def corrected(setup: Setup, corrections: Mapping[Ref, Correct], refs: Sequence[Ref]) -> Setup:
     """Each stroke goes by the latest correction to name it."""
     claims: dict[str, tuple[Correct, list[int]]] = {}
     for place, ref in enumerate(refs):
-        if entry := filing.corrections.get(ref):
+        if entry := corrections.get(ref):
             claims.setdefault(entry.change, (entry, []))[1].append(place)
     held = [symbol for entry, own in claims.values() for symbol in _symbols(entry, tuple(own))]
     excluded = [place for entry, own in claims.values() if entry.kind == "excluded" for place in own]

@@ -8,12 +8,14 @@ from importlib.metadata import version
 
 import msgspec
 
+from tenpast.casebook import signed
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import CONDITIONS, Ref
 from tenpast.casebook.filing import Folio, Test
 from tenpast.casebook.gathering import Gathered, Sheets, corrected, gather, setup_of
+from tenpast.casebook.notes import remarks_on, remarks_without_ink
 from tenpast.recognizer import Assessor, Recognition
-from tenpast_protocols.errors import FilingError
+from tenpast.speech.alignment import align
 from tenpast_protocols.files.ink_json import channels
 from tenpast_protocols.setup import Form
 from tenpast_protocols.symbols import Json, Reading
@@ -48,6 +50,7 @@ class Results:
     def drawing(self, folio: Folio, ink: bool = True) -> Json:
         gathered = self.gather(folio)
         work, device, last = self._read(folio, gathered), gathered.first.device, folio.parts[-1]
+        remarks = remarks_on(folio, self._sheet_of)
         return {
             "id": folio.id,
             "began": folio.began,
@@ -61,6 +64,7 @@ class Results:
             "symbols": [symbol.to_json() for symbol in work.reading.symbols],
             "quarter_turns": work.reading.quarter_turns,
             **work.assessment,
+            **({"notes": align(remarks, gathered.strokes(), work.reading.symbols)} if remarks else {}),
             **({"strokes": [channels(stroke) for stroke in gathered.strokes()]} if ink else {}),
         }
 
@@ -74,6 +78,8 @@ class Results:
             "software": SOFTWARE,
             "model": self._recognition.model,
         }
+        if remarks := remarks_without_ink(test):
+            result["notes"] = align(remarks, (), ())
         digest = _digest(result, drawings)
         unchanged = bool(test.signed) and test.signed[-1].digest == digest
         return result | {
@@ -86,16 +92,7 @@ class Results:
         """A signed version, by default the latest. With none, the draft."""
         if number is None and not test.signed:
             return self.draft(test)
-        number = len(test.signed) if number is None else number
-        if not 1 <= number <= len(test.signed):
-            raise FilingError(f"test {test.id} has no signed version {number}")
-        try:
-            frozen = msgspec.json.decode(self._book.signed_path(test.id, number).read_bytes(), type=Json)
-        except (OSError, msgspec.DecodeError):
-            raise FilingError(
-                f"the file of version {number} of test {test.id} is missing or damaged"
-            ) from None
-        return frozen | {"signed": summary(test)["signed"]}
+        return signed.read(self._book.path, test, number) | {"signed": summary(test)["signed"]}
 
     def examples(self) -> Iterator[Json]:
         """Corrected drawings as ink JSON, each correction beside what it overruled. No one is named."""
@@ -122,7 +119,10 @@ class Results:
         return nothing | empty | {"printed_face": test.form.face} | recognizer.assessment()
 
     def _read(self, folio: Folio, gathered: Gathered) -> _Work:
-        setup, lengths = corrected(setup_of(folio), self._book.filing, gathered.refs), gathered.lengths()
+        setup, lengths = (
+            corrected(setup_of(folio), self._book.filing.corrections, gathered.refs),
+            gathered.lengths(),
+        )
         # Out of the cache while it is being changed, so that a failure leaves nothing half done.
         work = self._work.pop(folio.id, None)
         if work is None or work.form != setup.form or work.fed != lengths[: len(work.fed)]:

@@ -10,11 +10,12 @@ from itertools import chain
 import msgspec
 from msgspec.structs import replace
 
-from tenpast.casebook import entries
+from tenpast.casebook import entries, signed
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.completion import completed
 from tenpast.casebook.filing import Folio, Test, other
 from tenpast.casebook.gathering import corrected, setup_of
+from tenpast.casebook.notes import timed
 from tenpast.casebook.results import Results, summary
 from tenpast.recognizer import Assessor, Recognition
 from tenpast.service import kiosk
@@ -50,7 +51,7 @@ class Desk:
 class Clerk:
     def __init__(self, book: Casebook, recognition: Recognition[Assessor], desk: Desk) -> None:
         self.book, self._desk, self._model = book, desk, recognition.model
-        self.results = Results(book, lambda journal: self._notebook(journal).sheet, recognition)
+        self.results = Results(book, self._sheet, recognition)
         self._notebooks: OrderedDict[str, Notebook] = OrderedDict()
         self._news: set[str] = set()
         self._active = steady_time() - abs(time.time() - book.latest)
@@ -63,6 +64,9 @@ class Clerk:
         if not self._is_repeat(command):
             if isinstance(command, entries.SignOff):
                 await self._sign(command)
+            elif isinstance(command, entries.Note | entries.Transcript):
+                current = self.folio_of(sheet.id) if (sheet := self._desk.scribe.drawing) else None
+                self._enter(timed(command, self.book.filing, self._sheet, current))
             else:
                 if isinstance(command, entries.Correct):
                     self.require_warm()
@@ -159,7 +163,7 @@ class Clerk:
         if result["version"] is None:
             frozen = msgspec.json.encode(result | {"version": version})
             try:
-                await asyncio.to_thread(storage.save, self.book.signed_path(test.id, version), frozen)
+                await asyncio.to_thread(storage.save, signed.path(self.book.path, test.id, version), frozen)
             except OSError as error:
                 raise FilingError(f"the signed result can't be written: {error.strerror}") from None
             self._enter(replace(command, digest=result["digest"]))
@@ -186,7 +190,7 @@ class Clerk:
         refs = [(sheet.id, index) for index in range(sheet.finished)]
         old, new = (
             sheet.setup,
-            corrected(setup_of(folio) if opens_it else sheet.setup, self.book.filing, refs),
+            corrected(setup_of(folio) if opens_it else sheet.setup, self.book.filing.corrections, refs),
         )
         if new != old and sheet.traces:
             notebook.write(Noted(sheet.id, new))
@@ -206,6 +210,9 @@ class Clerk:
             if any(part.journal == journal and part.end is None for part in folio.parts)
         )
         return next(growing, None)
+
+    def _sheet(self, journal: str) -> Sheet:
+        return self._notebook(journal).sheet
 
     def _notebook(self, journal: str) -> Notebook:
         current = self._desk.scribe.notebook
