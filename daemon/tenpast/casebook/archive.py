@@ -42,7 +42,7 @@ class Filed:
     journals: Path
     casebook: Path
     folio: Folio
-    corrections: dict[Ref, Correct]
+    corrections: dict[Ref, list[Correct]]
 
     @property
     def id(self) -> str:
@@ -136,7 +136,7 @@ class _Pen:
         for folio in book.filing.folios.values():
             for part in folio.parts:
                 self._holders[part.journal].append(folio)
-        self._corrections: dict[str, dict[Ref, Correct]] = defaultdict(dict)
+        self._corrections: dict[str, dict[Ref, list[Correct]]] = defaultdict(dict)
         for ref, entry in book.filing.corrections.items():
             self._corrections[ref[0]][ref] = entry
 

@@ -5,15 +5,16 @@ from msgspec.structs import replace
 
 from tenpast.casebook import entries
 from tenpast.casebook.filing import Filing
+from tenpast.casebook.gathering import setup_of
 from tenpast.casebook.results import Results
 from tenpast_protocols.errors import FilingError
 from tenpast_protocols.ink import Stroke
-from tenpast_protocols.setup import Rim
+from tenpast_protocols.setup import CLOCK, Rim
 
 _ROUNDNESS = 0.05
 
 
-def completed(command: entries.Command, filing: Filing, results: Results, model: str) -> entries.Command:
+def completed(command: entries.Command, filing: Filing, results: Results) -> entries.Command:
     if not isinstance(command, entries.Split | entries.Correct | entries.Vouch | entries.TraceFace):
         return command
     folio = filing.folio(command.drawing)
@@ -30,11 +31,23 @@ def completed(command: entries.Command, filing: Filing, results: Results, model:
         return replace(command, gaps=len(ink.recording.gaps))
     if isinstance(command, entries.TraceFace):
         return replace(command, face=_circle(ink.strokes()))
+    mode = setup_of(folio).mode
+    recognition = results.recognition(mode)
+    if command.kind not in (kinds := (*recognition.kinds, "excluded")):
+        raise FilingError(f"in mode {mode}, `kind` is one of {', '.join(kinds)}")
+    if command.parts:
+        lengths = [length for _, length in ink.lengths()]
+        if mode == CLOCK or command.kind == "excluded":
+            raise FilingError("that correction takes whole strokes, not `parts`")
+        if {stroke for stroke, _, _ in command.parts} != set(command.strokes) or not all(
+            ref(stroke) and first < end <= lengths[stroke] for stroke, first, end in command.parts
+        ):
+            raise FilingError("`parts` must lie within `strokes`, with some of each")
     if command.kind == "numeral" and command.value is None:
         raise FilingError("a numeral needs a `value`")
     refs, named = tuple(map(ref, command.strokes)), set(command.strokes)
     overruled = tuple(each for each in results.reading(folio).symbols if named.intersection(each.strokes))
-    return replace(command, refs=refs, model=model, overruled=overruled)
+    return replace(command, refs=refs, mode=mode, model=recognition.model, overruled=overruled)
 
 
 def _circle(strokes: list[Stroke]) -> Rim:

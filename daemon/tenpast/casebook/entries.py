@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from tenpast.speech.remark import Remark, Speaker, Words
-from tenpast_protocols.journal.records import MAX_STROKES, Number, StrokeIndex
-from tenpast_protocols.setup import DEFAULT_TARGET, Outcome, Rim
+from tenpast_protocols.journal.records import MAX_STROKES, Count, Number, StrokeIndex
+from tenpast_protocols.setup import CLOCK, DEFAULT_TARGET, Outcome, Rim
 from tenpast_protocols.symbols import Symbol
 
 Id = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}\Z")]
@@ -63,6 +63,7 @@ class Drawn(Entry, tag="drawn"):
     """The first stroke of a journal."""
 
     drawing: str
+    mode: str = CLOCK
     test: str | None = None
     condition: Condition = "command"
     parts: tuple[Part, ...] = ()
@@ -114,7 +115,11 @@ class Move(Change, tag="move"):
 class Correct(Change, tag="correct"):
     drawing: Id
     strokes: Annotated[list[StrokeIndex], Meta(min_length=1, max_length=MAX_STROKES)]
-    kind: Literal["numeral", "hand", "face", "centre", "tick", "crossout", "other", "noise", "excluded"]
+    kind: Text
+    """One of the mode's kinds, or `excluded`."""
+    parts: Annotated[list[tuple[StrokeIndex, Count, Count]], Meta(max_length=256)] = []
+    """Where only pieces of the strokes are meant."""
+    mode: str = CLOCK
     value: Annotated[int, Meta(ge=0, le=24)] | None = None
     hand: Literal["hour", "minute", "second", "both"] | None = None
     points_at: Annotated[int, Meta(ge=1, le=12)] | None = None
@@ -123,6 +128,18 @@ class Correct(Change, tag="correct"):
     model: str = ""
     overruled: tuple[Symbol, ...] = ()
     """What the strokes were read as until then."""
+
+    def spans(self, ref: Ref) -> list[tuple[int, int]]:
+        stroke = self.strokes[self.refs.index(ref)] if self.parts else None
+        return [(first, end) for own, first, end in self.parts if own == stroke]
+
+    def displaces(self, earlier: "Correct", ref: Ref) -> bool:
+        if not (self.parts and earlier.parts):
+            return True
+        # Neighbouring parts may share the point where they meet.
+        return any(
+            min(b, d) - max(a, c) > 1 or a == c for a, b in self.spans(ref) for c, d in earlier.spans(ref)
+        )
 
 
 class ChooseAttempt(Change, tag="choose_attempt"):

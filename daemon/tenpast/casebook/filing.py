@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from tenpast.casebook import entries
 from tenpast.casebook.entries import CONDITIONS, Condition, Part, Ref
 from tenpast_protocols.errors import FilingError
-from tenpast_protocols.setup import Form, Outcome, Rim
+from tenpast_protocols.setup import CLOCK, Form, Outcome, Rim
 
 
 @dataclass(eq=False)
@@ -37,6 +37,8 @@ class Folio:
     attempt: int | None = None
     vouched: int = 0
     notes: list[entries.Annotate] = field(default_factory=list)
+    mode: str = CLOCK
+    """How it is read while it is in no test."""
 
 
 class Filing:
@@ -44,7 +46,7 @@ class Filing:
         self.tests: dict[str, Test] = {}
         self.folios: dict[str, Folio] = {}
         self.journals: set[str] = set()
-        self.corrections: dict[Ref, entries.Correct] = {}
+        self.corrections: dict[Ref, list[entries.Correct]] = {}
         self.open: Test | None = None
         self.traced: Rim | None = None
         self._touched: set[str] = set()
@@ -80,7 +82,11 @@ class Filing:
                 )
             case entries.Correct():
                 self.folio(entry.drawing)
-                self.corrections.update(dict.fromkeys(entry.refs, entry))
+                for ref in entry.refs:
+                    standing = (
+                        each for each in self.corrections.get(ref, ()) if not entry.displaces(each, ref)
+                    )
+                    self.corrections[ref] = [*standing, entry]
             case entries.ChooseAttempt():
                 self.folio(entry.drawing).attempt = entry.attempt
             case entries.Vouch():
@@ -131,7 +137,7 @@ class Filing:
             raise FilingError(f"test {test.id} has had another {entry.condition} drawing since")
         parts = list(entry.parts) or [Part(entry.drawing)]
         self.journals.update(part.journal for part in parts)
-        self.folios[entry.drawing] = Folio(entry.drawing, parts, entry.at)
+        self.folios[entry.drawing] = Folio(entry.drawing, parts, entry.at, mode=entry.mode)
         self._move(self.folio(entry.drawing), test, entry.condition)
 
     def _recode(self, test: Test, entry: entries.Recode) -> None:
@@ -166,7 +172,7 @@ class Filing:
         name, folio.vouched = f"{journal}+{stroke}", 0
         while name in self.folios:
             name += "+"
-        self.folios[name] = Folio(name, later, folio.began)
+        self.folios[name] = Folio(name, later, folio.began, mode=folio.mode)
         self.folio(name)
 
     def _join(self, folio: Folio, onto: Folio) -> None:

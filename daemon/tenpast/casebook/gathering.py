@@ -10,7 +10,7 @@ from tenpast.casebook.filing import Folio
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.recording import Gap, Recording, Timing
-from tenpast_protocols.setup import Setup
+from tenpast_protocols.setup import CLOCK, Setup
 from tenpast_protocols.symbols import Symbol
 
 Sheets = Callable[[str], Sheet]
@@ -84,26 +84,30 @@ def gather(folio: Folio, sheet_of: Sheets) -> Gathered:
 def setup_of(folio: Folio) -> Setup:
     """A test's outcome tells how its last drawing ended. The one before was completed."""
     if not (test := folio.test):
-        return Setup(attempt=folio.attempt, vouched=folio.vouched)
+        return Setup(attempt=folio.attempt, vouched=folio.vouched, mode=folio.mode)
     outcome = test.outcome and (test.outcome if folio.condition == test.condition else "completed")
     return Setup(test.form, attempt=folio.attempt, outcome=outcome, vouched=folio.vouched)
 
 
-def corrected(setup: Setup, corrections: Mapping[Ref, Correct], refs: Sequence[Ref]) -> Setup:
-    """Each stroke goes by the latest correction to name it."""
+def corrected(setup: Setup, corrections: Mapping[Ref, list[Correct]], refs: Sequence[Ref]) -> Setup:
+    """Ink goes by the latest correction to name it, if that was made in the same mode."""
     claims: dict[str, tuple[Correct, list[int]]] = {}
     for place, ref in enumerate(refs):
-        if entry := corrections.get(ref):
-            claims.setdefault(entry.change, (entry, []))[1].append(place)
-    held = [symbol for entry, own in claims.values() for symbol in _symbols(entry, tuple(own))]
+        for entry in corrections.get(ref, ()):
+            if entry.mode == setup.mode:
+                claims.setdefault(entry.change, (entry, []))[1].append(place)
+    held = [symbol for entry, own in claims.values() for symbol in _symbols(entry, tuple(own), refs)]
     excluded = [place for entry, own in claims.values() if entry.kind == "excluded" for place in own]
     return replace(setup, held=tuple(held), excluded=tuple(sorted(excluded)))
 
 
-def _symbols(entry: Correct, strokes: tuple[int, ...]) -> list[Symbol]:
+def _symbols(entry: Correct, strokes: tuple[int, ...], refs: Sequence[Ref]) -> list[Symbol]:
     match entry.kind:
         case "excluded":
             return []
+        case _ if entry.mode != CLOCK:
+            parts = tuple((place, *span) for place in strokes for span in entry.spans(refs[place]))
+            return [Symbol(entry.kind, strokes, parts=parts or None)]
         case "hand" if entry.hand == "both":
             return [
                 Symbol("hand", strokes, hand=hand, replaced=entry.replaced) for hand in ("hour", "minute")

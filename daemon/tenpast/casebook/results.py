@@ -2,9 +2,11 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
+from typing import cast
 
 import msgspec
 
@@ -14,10 +16,10 @@ from tenpast.casebook.entries import CONDITIONS, Ref
 from tenpast.casebook.filing import Folio, Test
 from tenpast.casebook.gathering import Gathered, Sheets, corrected, gather, setup_of
 from tenpast.casebook.notes import remarks_on, remarks_without_ink
-from tenpast.recognizer import Assessor, Recognition
+from tenpast.recognizer import Assessor, Recognition, Recognizer, load_mode
 from tenpast.speech.alignment import align
 from tenpast_protocols.files.ink_json import channels
-from tenpast_protocols.setup import Form
+from tenpast_protocols.setup import CLOCK, Form
 from tenpast_protocols.symbols import Json, Reading
 
 SOFTWARE = version("tenpast")
@@ -29,7 +31,8 @@ class _Work:
     """A recognizer part of the way through a drawing, and the last thing that it said."""
 
     form: Form
-    recognizer: Assessor
+    recognition: Recognition[Recognizer]
+    recognizer: Recognizer
     fed: list[tuple[Ref, int]] = field(default_factory=list)
     asked: object = None
     reading: Reading = field(default_factory=lambda: Reading(0, ()))
@@ -37,9 +40,19 @@ class _Work:
 
 
 class Results:
-    def __init__(self, book: Casebook, sheet_of: Sheets, recognition: Recognition[Assessor]) -> None:
+    def __init__(
+        self,
+        book: Casebook,
+        sheet_of: Sheets,
+        recognition: Recognition[Assessor],
+        other_modes: Callable[[str], Recognition[Recognizer]] | None = None,
+    ) -> None:
         self._book, self._sheet_of, self._recognition = book, sheet_of, recognition
+        self._other_modes = other_modes or cache(load_mode)
         self._work: OrderedDict[str, _Work] = OrderedDict()
+
+    def recognition(self, mode: str) -> Recognition[Recognizer]:
+        return self._recognition if mode == CLOCK else self._other_modes(mode)
 
     def gather(self, folio: Folio) -> Gathered:
         return gather(folio, self._sheet_of)
@@ -61,8 +74,7 @@ class Results:
             "recording": msgspec.to_builtins(gathered.recording),
             "vouched": 0 < len(gathered.recording.gaps) <= folio.vouched,
             "printed_face": work.form.face,
-            "symbols": [symbol.to_json() for symbol in work.reading.symbols],
-            "quarter_turns": work.reading.quarter_turns,
+            **work.reading.to_json(),
             **work.assessment,
             **({"notes": align(remarks, gathered.strokes(), work.reading.symbols)} if remarks else {}),
             **({"strokes": [channels(stroke) for stroke in gathered.strokes()]} if ink else {}),
@@ -94,13 +106,15 @@ class Results:
             return self.draft(test)
         return signed.read(self._book.path, test, number) | {"signed": summary(test)["signed"]}
 
-    def examples(self) -> Iterator[Json]:
+    def examples(self, mode: str = CLOCK) -> Iterator[Json]:
         """Corrected drawings as ink JSON, each correction beside what it overruled. No one is named."""
         filing = self._book.filing
         journals = {journal for journal, _ in filing.corrections}
         for folio in (f for f in filing.folios.values() if any(part.journal in journals for part in f.parts)):
-            made = (filing.corrections.get(ref) for ref in self.gather(folio).refs)
-            if corrections := {entry.change: entry for entry in made if entry}:
+            made = (entry for ref in self.gather(folio).refs for entry in filing.corrections.get(ref, ()))
+            if corrections := {
+                entry.change: entry for entry in made if entry.mode == mode == setup_of(folio).mode
+            }:
                 drawing = self.drawing(folio)
                 yield {name: drawing[name] for name in ("id", "units", "recording", "strokes", "symbols")} | {
                     "overruled": [
@@ -125,17 +139,30 @@ class Results:
         )
         # Out of the cache while it is being changed, so that a failure leaves nothing half done.
         work = self._work.pop(folio.id, None)
-        if work is None or work.form != setup.form or work.fed != lengths[: len(work.fed)]:
-            work = _Work(setup.form, self._recognition.new_recognizer(setup.form))
+        recognition = self.recognition(setup.mode)
+        if work is None or (work.form, work.recognition, work.fed) != (
+            setup.form,
+            recognition,
+            lengths[: len(work.fed)],
+        ):
+            work = _Work(setup.form, recognition, recognition.new_recognizer(setup.form))
         finished = _is_finished(folio, gathered)
         if work.asked != (asked := (setup, len(lengths), gathered.recording, finished)):
             recognizer = work.recognizer
-            recognizer.units, recognizer.recording = gathered.first.units, gathered.recording.given(setup)
+            if assessor := cast(Assessor, recognizer) if setup.mode == CLOCK else None:
+                assessor.units, assessor.recording = gathered.first.units, gathered.recording.given(setup)
             recognizer.extend(gathered.strokes(len(work.fed)))
             work.reading = recognizer.hold(setup.held, setup.excluded)
             if finished:
-                work.reading = recognizer.finish(setup.outcome)
-            work.fed, work.asked, work.assessment = lengths, asked, recognizer.assessment(setup.attempt)
+                work.reading = assessor.finish(setup.outcome) if assessor else recognizer.finish()
+            # A clock's fields stay as they were, since signed results are compared by their digests.
+            about_mode = {
+                "mode": setup.mode,
+                "kinds": recognition.kinds,
+                "teachable": bool(recognition.taught),
+            }
+            work.assessment = assessor.assessment(setup.attempt) if assessor else about_mode
+            work.fed, work.asked = lengths, asked
         self._work[folio.id] = work
         if len(self._work) > _KEPT:
             self._work.popitem(last=False)

@@ -17,7 +17,7 @@ from tenpast.casebook.filing import Folio, Test, other
 from tenpast.casebook.gathering import corrected, setup_of
 from tenpast.casebook.notes import timed
 from tenpast.casebook.results import Results, summary
-from tenpast.recognizer import Assessor, Recognition
+from tenpast.recognizer import Assessor, Recognition, Recognizer
 from tenpast.service import kiosk
 from tenpast.service.notebook import Notebook
 from tenpast.service.recorder import Recorder
@@ -49,9 +49,15 @@ class Desk:
 
 
 class Clerk:
-    def __init__(self, book: Casebook, recognition: Recognition[Assessor], desk: Desk) -> None:
-        self.book, self._desk, self._model = book, desk, recognition.model
-        self.results = Results(book, self._sheet, recognition)
+    def __init__(
+        self,
+        book: Casebook,
+        recognition: Recognition[Assessor],
+        desk: Desk,
+        other_modes: Callable[[str], Recognition[Recognizer]] | None = None,
+    ) -> None:
+        self.book, self._desk = book, desk
+        self.results = Results(book, self._sheet, recognition, other_modes)
         self._notebooks: OrderedDict[str, Notebook] = OrderedDict()
         self._news: set[str] = set()
         self._active = steady_time() - abs(time.time() - book.latest)
@@ -70,7 +76,7 @@ class Clerk:
             else:
                 if isinstance(command, entries.Correct):
                     self.require_warm()
-                self._carry_out(completed(command, self.book.filing, self.results, self._model))
+                self._carry_out(completed(command, self.book.filing, self.results))
         test = self.book.filing.tests.get(getattr(command, "test", None) or "")
         return (summary(test) if test else {}) | {"recorded": self._desk.recorder.recording}
 
@@ -181,7 +187,7 @@ class Clerk:
             for condition in (test.condition, other(test.condition)):
                 if condition not in test.drawings and kiosk.may_be(sheet.page, test.id, condition):
                     return entries.Drawn(drawing=sheet.id, test=test.id, condition=condition)
-        return entries.Drawn(drawing=sheet.id)
+        return entries.Drawn(drawing=sheet.id, mode=sheet.setup.mode)
 
     def _note(self, notebook: Notebook, folio: Folio) -> bool:
         """Copy what bears on a journal into it, so that it reads the same alone. Says if labels change."""
@@ -194,7 +200,12 @@ class Clerk:
         )
         if new != old and sheet.traces:
             notebook.write(Noted(sheet.id, new))
-        return (new.form.face, new.held, new.excluded) != (old.form.face, old.held, old.excluded)
+        return (new.mode, new.form.face, new.held, new.excluded) != (
+            old.mode,
+            old.form.face,
+            old.held,
+            old.excluded,
+        )
 
     def _lapse(self) -> None:
         if self.open and not self.open.lapsed:

@@ -116,6 +116,7 @@ class Sheet:
                 self._change_clock(record)
             case Began():
                 self.live, self.began = record.live, record.unix_time
+                self.setup = Setup(mode=record.mode)
             case Noted():
                 self.setup = record.setup
             case Resumed():
