@@ -1,0 +1,1 @@
+"""Gestures: marks of one stroke or several, each of which stands for a name."""

@@ -1,0 +1,85 @@
+"""Other ways that an example might have been drawn, and ink that is no gesture."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tenpast.sketch.gesture.paths import Paths, trace
+from tenpast.training.simulation import letterforms
+from tenpast.training.simulation.curves import Curve, bounds, loops, spline, squeezed, warped, zigzag
+from tenpast.training.simulation.dice import Dice
+
+
+def varied(dice: Dice, paths: Paths) -> Paths:
+    curves = [_ended(dice, curve) for curve in warped(dice, list(_sized(paths)), dice.about(0.025, 0.5))]
+    if len(curves) > 1:
+        curves = [curve + dice.offset(0.025) for curve in curves]
+    elif dice.chance(0.1):
+        # Seldom, so that two gestures which differ only in direction can still be told apart.
+        curves = [curves[0][::-1]]
+    curve = curves.pop(dice.randrange(len(curves)))
+    match dice.weighted({"whole": 30, "broken": 2, "bounced": 2, "joined": len(curves) and 1}):
+        case "broken":
+            cut = dice.randint(2, len(curve) - 2)
+            curves += [curve[:cut], curve[cut:] + dice.offset(0.02)]
+        case "bounced":
+            curves += [curve, curve[dice.choice((0, -1))] + dice.offset(0.04) + dice.offsets(0.005, 2)]
+        case "joined":
+            curves[0] = min(
+                (np.concatenate([curve[::a], curves[0][::b]]) for a in (1, -1) for b in (1, -1)),
+                key=lambda both: abs(both[len(curve)] - both[len(curve) - 1]),
+            )
+        case _:
+            curves.append(curve)
+    return _posed(dice, curves)
+
+
+def stray(dice: Dice, gestures: Sequence[Paths]) -> Paths:
+    """Writing, a scribble, or parts of two gestures that follow one another on a page."""
+    match dice.weighted({"cursive": 4, "printed": 2, "scrawl": 3, "scribble": 1, "neighbours": 4}):
+        case "cursive":
+            curves = [spline(_cursive(dice)) + 1.2 * k for k in range(dice.choice((1, 1, 1, 2, 3)))]
+        case "printed":
+            forms = dice.choices([forms[0] for forms in letterforms.FORMS.values()], k=dice.randint(2, 4))
+            curves = [
+                each + 0.8 * k for k, form in enumerate(forms) for each in letterforms.drawn(dice, form)
+            ]
+        case "scrawl":
+            curves = [spline(dice.offsets(0.5, dice.randint(2, 8))) for _ in range(dice.choice((1, 1, 2, 3)))]
+        case "scribble":
+            curves = [dice.choice((zigzag(dice, dice.randint(5, 14)), loops(dice, dice.uniform(2, 5), 0.7)))]
+        case _:
+            first, second = (_sized(paths) for paths in dice.choices(gestures, k=2))
+            step = dice.uniform(1, 2) * np.exp(1j * dice.uniform(0, 2 * np.pi))
+            curves = [*first[dice.randrange(len(first)) :], *second[: dice.randint(1, len(second))] + step]
+    return _posed(dice, curves)
+
+
+def _cursive(dice: Dice) -> Curve:
+    """Knots that swing up and down while they move right, some of them to an ascender or a descender."""
+    count = dice.randint(4, 16)
+    tall = np.array([dice.weighted({1: 4, 4: 1}) for _ in range(count)])
+    swings: Curve = 0.2 * np.arange(count) + 0.2j * tall * (-1) ** np.arange(count)
+    return swings + dice.offsets(0.13, count)
+
+
+def _sized(paths: Paths) -> Paths:
+    middle, span = bounds(list(paths))
+    return (paths - middle) / (max(span.real, span.imag) or 1)
+
+
+def _ended(dice: Dice, curve: Curve) -> Curve:
+    """Landing late, lifting early, or dragging a hook."""
+    if dice.chance(0.3):
+        curve = curve[dice.randint(0, 4) : len(curve) - dice.randint(0, 4)]
+    if dice.chance(0.1):
+        curve = np.concatenate([[curve[0] + dice.offset(0.08)], curve])
+    if dice.chance(0.1):
+        curve = np.concatenate([curve, [curve[-1] + dice.offset(0.08)]])
+    return curve
+
+
+def _posed(dice: Dice, curves: Sequence[Curve]) -> Paths:
+    width, slant, lean = dice.about(1, 0.18), dice.gauss(0, 0.12), np.exp(1j * dice.gauss(0, 0.13))
+    posed = [squeezed(curve + slant * curve.imag, width) * lean for curve in curves]
+    return np.array([trace(curve.real.copy(), curve.imag.copy()) for curve in posed])
