@@ -34,7 +34,7 @@ class Counter:
         return {}
 
 
-TOY = Recognition("toy", Counter, lambda: None)
+TOY = Recognition("toy", Counter, kinds=("numeral", "face"))
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO)
