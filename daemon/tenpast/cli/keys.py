@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tenpast.cli.options import ConfigFile, DataDir, home
-from tenpast_protocols.errors import BusError, ConfigError
+from tenpast_protocols.errors import BusError
 
 Name = Annotated[str, Argument(help="What to call the device, such as tablet4.")]
 
@@ -26,11 +26,10 @@ def enrol(
     """Make a key for a tablet, and add it to the allow-list."""
     import msgspec
 
+    from tenpast.access import check_names
     from tenpast.service.keyring import Grant, Keyring
-    from tenpast_protocols.bus import NAME, NAME_RULE
 
-    if wrong := [each for each in pen or () if not NAME.fullmatch(each)]:
-        raise ConfigError(f"--pen {wrong[0]!r} won't do: {NAME_RULE}")
+    check_names(*pen or ())
     keyring = Keyring(home(config, data_dir))
     keyring.check_unused(name)
     key, out = keyring.new_key(), out or Path(f"{name}.key")

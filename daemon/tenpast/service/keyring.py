@@ -6,26 +6,21 @@ from pathlib import Path
 import msgspec
 import zmq
 
+from tenpast.access import Access, check_names
 from tenpast.keyfile import KeyFile, Z85Key
 from tenpast_drivers import storage
-from tenpast_protocols.bus import NAME, NAME_RULE
 from tenpast_protocols.errors import ConfigError
 
 log = logging.getLogger(__name__)
 
 
-class Grant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Grant(msgspec.Struct, Access, frozen=True, forbid_unknown_fields=True):
     public_key: Z85Key
     pens: tuple[str, ...] | None
-    """None for every pen."""
     control: bool
 
-    def covers(self, pen: str) -> bool:
-        return self.pens is None or pen in self.pens
-
     def describe(self) -> str:
-        pens = "every pen" if self.pens is None else ", ".join(self.pens)
-        return f"may {'read and control' if self.control else 'read'} {pens}"
+        return f"may {'read and control' if self.control else 'read'} {self.reach}"
 
 
 OPERATOR = Grant("", pens=None, control=True)
@@ -71,6 +66,5 @@ class Keyring:
         return grants
 
     def _entry(self, name: str) -> Path:
-        if not NAME.fullmatch(name):
-            raise ConfigError(f"{name!r} won't do: {NAME_RULE}")
+        check_names(name)
         return self._allowed / f"{name}.json"

@@ -6,23 +6,18 @@ from pathlib import Path
 
 import msgspec
 
+from tenpast.access import Access, check_names
 from tenpast_drivers import storage
-from tenpast_protocols.bus import NAME, NAME_RULE
 from tenpast_protocols.errors import ConfigError
 
 
-class Pass(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Pass(msgspec.Struct, Access, frozen=True, forbid_unknown_fields=True):
     name: str
     pens: tuple[str, ...] | None
-    """None for every pen."""
     kiosk: bool
 
-    def covers(self, pen: str) -> bool:
-        return self.pens is None or pen in self.pens
-
     def describe(self) -> str:
-        pens = "every pen" if self.pens is None else ", ".join(self.pens)
-        return f"may {'draw as' if self.kiosk else 'examine with'} {pens}"
+        return f"may {'draw as' if self.kiosk else 'examine with'} {self.reach}"
 
 
 class Tokens:
@@ -31,9 +26,7 @@ class Tokens:
         self._passing: dict[str, Pass] = {}
 
     def issue(self, holder: Pass) -> str:
-        for name in (holder.name, *(holder.pens or ())):
-            if not NAME.fullmatch(name):
-                raise ConfigError(f"{name!r} won't do: {NAME_RULE}")
+        check_names(holder.name, *(holder.pens or ()))
         if holder.kiosk and len(holder.pens or ()) != 1:
             raise ConfigError("a kiosk's token needs exactly one --pen")
         if any(each.name == holder.name for each in self.holders().values()):
