@@ -17,8 +17,8 @@ SILENCE_SECONDS = 3.0
 
 class Update(NamedTuple):
     kind: str
-    """`ink`, `labels`, `test` or `status` as on the bus; `snapshot` when a pen's drawing has been fetched
-    whole; or `stale` when the daemon has gone quiet."""
+    """`ink`, `shape`, `labels`, `test` or `status` as on the bus; `snapshot` when a pen's drawing has been
+    fetched whole; or `stale` when the daemon has gone quiet."""
     pen: str
     message: bus.Message
 
@@ -28,6 +28,8 @@ class LiveDrawing:
     id: str
     strokes: list[dict[str, list[float]]] = field(default_factory=list)
     labels: bus.Message | None = None
+    shape: bus.Message | None = None
+    """Of the stroke that is being drawn, in a mode that follows the pen."""
 
 
 class Client:
@@ -159,7 +161,9 @@ class Client:
         drawing = self.drawings.get(pen)
         is_current = drawing is not None and drawing.id == message.get("drawing")
         if kind == "labels" and drawing and is_current:
-            drawing.labels = message
+            drawing.labels, drawing.shape = message, None
+        elif kind == "shape" and drawing and is_current:
+            drawing.shape = message
         elif kind == "test" and not message["outcome"]:
             self.tests[pen] = message
         elif kind == "test" and self.tests.get(pen, {}).get("test") == message["test"]:

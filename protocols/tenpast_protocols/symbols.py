@@ -55,6 +55,8 @@ class Symbol:
     parts: tuple[tuple[int, int, int], ...] | None = None
     """Where a stroke can span symbols: each piece's stroke, first point and end point."""
     path: Outline | None = None
+    snapped: bool | None = None
+    """Whether `path` is the kind's ideal shape, and not just the ink smoothed."""
 
     def to_json(self) -> Json:
         fields = _stated_fields(self)

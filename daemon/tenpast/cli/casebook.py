@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import AsJson, ConfigFile, DataDir, Model, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, Model, ModeOption, home
 from tenpast.cli.output import Force, Out, output
 from tenpast.cli.terminal import complain, printable
 from tenpast_protocols.errors import FilingError
@@ -14,6 +14,7 @@ from tenpast_protocols.errors import FilingError
 if TYPE_CHECKING:
     from tenpast.casebook.casebook import Casebook
     from tenpast.casebook.results import Results
+    from tenpast.service.config import Config
 
 Pen = Annotated[str | None, Option(metavar="NAME", help="Look only at this pen's tests.")]
 
@@ -52,13 +53,13 @@ def report(
     from tenpast.service.config import load_config
     from tenpast.viewer.report import render
 
-    settings = load_config(config, data_dir=data_dir, model=model)
+    settings = load_config(config, data_dir=data_dir)
     books = [book for book in _books(settings.data_dir, pen) if test in book.filing.tests]
     if not books:
         raise FilingError(f"there is no test {test} in {settings.data_dir}; `tenpast tests` lists them")
     if len(books) > 1:
         raise FilingError(f"several pens have a test {test}; choose one with --pen")
-    results, filed = _results(books[0], settings.model), books[0].filing.test(test)
+    results, filed = _results(books[0], settings, "clock", model), books[0].filing.test(test)
     result = results.draft(filed) if draft else results.result(filed, version)
     if as_json:
         print(json.dumps(result))
@@ -72,6 +73,7 @@ def report(
 def corrections(
     out: Out,
     pen: Pen = None,
+    mode: ModeOption = "clock",
     model: Model = None,
     force: Force = False,
     data_dir: DataDir = None,
@@ -80,10 +82,10 @@ def corrections(
     """Export every corrected drawing as labelled ink, for `tenpast train`."""
     from tenpast.service.config import load_config
 
-    settings, count = load_config(config, data_dir=data_dir, model=model), 0
+    settings, count = load_config(config, data_dir=data_dir), 0
     with output(out, force) as file:
         for book in _books(settings.data_dir, pen):
-            for example in _results(book, settings.model).examples():
+            for example in _results(book, settings, mode, model).examples(mode):
                 print(json.dumps(example, separators=(",", ":")), file=file)
                 count += 1
     print(f"{count} corrected drawing{'s' * (count != 1)}")
@@ -101,13 +103,17 @@ def _books(data_dir: Path, pen: str | None) -> list["Casebook"]:
     return books
 
 
-def _results(book: "Casebook", model: Path | None) -> "Results":
+def _results(book: "Casebook", settings: "Config", mode: str, model: Path | None) -> "Results":
     from tenpast.assessment.engine import recognition
     from tenpast.casebook.results import Results
+    from tenpast.recognizer import load_mode
     from tenpast.service.notebook import Notebook
 
+    model = model or settings.model_for(book.pen, mode)
+    other = None if mode == "clock" else load_mode(mode, model)
     return Results(
         book,
         lambda journal: Notebook.reopen(book.journal_path(journal)).sheet,
-        recognition(model),
+        recognition(None if other else model),
+        (lambda _: other) if other else None,
     )

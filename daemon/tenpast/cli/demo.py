@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 def demo(
     speed: Annotated[float, Option(min=0.1, help="How many times faster than life the pen draws.")] = 2.0,
     seed: Annotated[int, Option(min=0, help="Which simulated clock it draws.")] = 0,
+    mode: Annotated[
+        str, Option("--mode", metavar="MODE", help="The mode of the pen `screen`, to try in the viewer.")
+    ] = "clock",
     stay: Annotated[
         bool | None, Option(help="Keep serving the viewer until Ctrl-C. [default: when run at a terminal]")
     ] = None,
@@ -41,7 +44,10 @@ def demo(
         pen = SerialPen(DialectB(), Path(name, "pen"))
         asyncio.run(pen.switch_on())
         hand = threading.Thread(target=lambda: asyncio.run(pen.draw(clock, speed)), daemon=True)
-        with _running(Path(name), pen.source, client) as (address, updates), suppress(KeyboardInterrupt):
+        with (
+            _running(Path(name), pen.source, mode, client) as (address, updates),
+            suppress(KeyboardInterrupt),
+        ):
             print(
                 f"{address}\nThe first start compiles the recognizer, which can take half a minute.",
                 flush=True,
@@ -60,16 +66,18 @@ def demo(
                 "That was simulated ink, sent as Anoto bytes through a pseudo-terminal and read over ZeroMQ."
             )
             if sys.stdin.isatty() and sys.stdout.isatty() if stay is None else stay:
+                how = "Choose Draw" if mode == "clock" else "Open `screen`"
                 print(
-                    f"{address}\nChoose Draw there to try it yourself. Ctrl-C stops, and keeps nothing.",
-                    flush=True,
+                    f"{address}\n{how} there to try it yourself. Ctrl-C stops, and keeps nothing.", flush=True
                 )
                 for _ in updates:
                     pass
 
 
 @contextmanager
-def _running(folder: Path, source: str, client: "Client") -> Iterator[tuple[str, Iterator["Update"]]]:
+def _running(
+    folder: Path, source: str, mode: str, client: "Client"
+) -> Iterator[tuple[str, Iterator["Update"]]]:
     """A daemon and a viewer. Yields the line with the viewer's address, and the daemon's updates."""
     config, log = folder / "tenpast.toml", folder / "log"
     config.write_text('data_dir = "."\n')
@@ -86,7 +94,7 @@ def _running(folder: Path, source: str, client: "Client") -> Iterator[tuple[str,
 
     with (
         log.open("a") as stderr,
-        start("serve", f"--pen=demo={source}", "--pen=screen=kiosk:web") as daemon,
+        start("serve", f"--pen=demo={source}", "--pen=screen=kiosk:web", f"--mode=screen={mode}") as daemon,
         start("view", "--port=0") as viewer,
     ):
         try:

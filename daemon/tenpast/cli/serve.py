@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tenpast.cli.options import ConfigFile, DataDir, Model
+from tenpast.cli.options import ConfigFile, DataDir
 from tenpast_protocols.errors import ConfigError
 
 Endpoints = Annotated[
@@ -20,7 +20,14 @@ def serve(
     publish: Endpoints = None,
     control: Endpoints = None,
     data_dir: DataDir = None,
-    model: Model = None,
+    mode: Annotated[
+        list[str] | None,
+        Option(metavar="[PEN=]MODE", help="How to read ink outside tests, such as gesture. [default: clock]"),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="[PEN=]PATH", help="A model from `tenpast train`, instead of the shipped one."),
+    ] = None,
     config: ConfigFile = None,
 ) -> None:
     """Run the daemon: record pens, label their ink, and publish both."""
@@ -29,7 +36,13 @@ def serve(
     from tenpast.service.config import load_config
 
     settings = load_config(
-        config, data_dir=data_dir, model=model, publish=publish or (), control=control or (), pens=pen or ()
+        config,
+        data_dir=data_dir,
+        publish=publish or (),
+        control=control or (),
+        pens=pen or (),
+        modes=mode or (),
+        models=model or (),
     )
     if not settings.pens:
         raise ConfigError("no pens: give --pen KIND:WHERE, or `pens` in a --config file")

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from itertools import groupby
+from itertools import cycle, groupby
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from rich.text import Text
 from tenpast.cli.terminal import printable, summarise
 from tenpast.client import Client, LiveDrawing, Update
 from tenpast_protocols.bus import Message
+from tenpast_protocols.setup import CLOCK
 
 FRAME_SECONDS = 1 / 20
 COLOURS = {
@@ -22,6 +23,7 @@ COLOURS = {
     "face": "bright_blue",
     "centre": "bright_magenta",
 }
+SERIES = ("bright_cyan", "bright_yellow", "bright_blue", "bright_magenta", "bright_green", "bright_red")
 SMALLEST_VIEW = 40
 """In the ink's units, so that the first few samples don't fill the screen."""
 _BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -57,7 +59,7 @@ class View:
         if not self._live:
             for line in lines:
                 print(line, flush=True)
-        elif update.kind != "ink" or time.monotonic() - self._drawn_at > FRAME_SECONDS:
+        elif update.kind not in ("ink", "shape") or time.monotonic() - self._drawn_at > FRAME_SECONDS:
             self._live.update(self._frame(), refresh=True)
             self._drawn_at = time.monotonic()
 
@@ -73,6 +75,8 @@ class View:
             return Group(Text("no ink yet"), *notices)
         rows = max(8, min(self._console.height - 5 - len(notices), self._console.width // 2 - 2, 36))
         caption = _caption(self._pen, drawing.labels) if drawing.labels else self._pen
+        if shape := drawing.shape:
+            caption = f"{self._pen} is drawing: {printable(str(shape.get('kind')))}"
         return Group(_picture(drawing, rows), Text(caption), *notices)
 
 
@@ -85,7 +89,11 @@ def _picture(drawing: LiveDrawing, rows: int) -> Text:
     corner = everything.min(axis=1, keepdims=True)
     scale = (4 * rows - 1) / max(np.ptp(everything, axis=1).max(), SMALLEST_VIEW)
     symbols = drawing.labels["symbols"] if drawing.labels else []
-    colours = {index: COLOURS.get(each["kind"], "dim") for each in symbols for index in each["strokes"]}
+    palette = COLOURS
+    if drawing.labels and drawing.labels["mode"] != CLOCK:
+        kinds = dict.fromkeys(each["kind"] for each in symbols if each["kind"] != "other")
+        palette = dict(zip(kinds, cycle(SERIES)))
+    colours = {index: palette.get(each["kind"], "dim") for each in symbols for index in each["strokes"]}
     cells = [[(" ", "")] * (2 * rows + 4) for _ in range(rows)]
     for index, stroke in strokes.items():
         steps = np.linspace(0, stroke.shape[1] - 1, 4 * stroke.shape[1])
@@ -111,7 +119,12 @@ def _picture(drawing: LiveDrawing, rows: int) -> Text:
 
 
 def _caption(pen: str, labels: Message) -> str:
-    return f"{printable(pen)} stroke {labels['strokes']}: {summarise(labels['symbols'])}"
+    symbols = labels["symbols"]
+    caption = f"{printable(pen)} stroke {labels['strokes']}: "
+    if labels["mode"] == CLOCK or len(symbols) < 2:
+        return caption + summarise(symbols)
+    latest = [each for each in symbols if labels["strokes"] - 1 in each["strokes"]]
+    return f"{caption}{summarise(latest)}; in all {summarise(symbols)}"
 
 
 def _faults(status: Message) -> list[str]:
@@ -122,12 +135,22 @@ def print_status(status: Message) -> None:
     state = "ready" if status["ready"] else "waiting for pens" if status["warm"] else "warming up"
     print(f"Tenpast {status['software']}, model {status['model']}: {state}")
     table = Table(
-        "pen", "link", "device", "battery", "journal", "strokes", "label delay", box=None, pad_edge=False
+        "pen",
+        "mode",
+        "link",
+        "device",
+        "battery",
+        "journal",
+        "strokes",
+        "label delay",
+        box=None,
+        pad_edge=False,
     )
     for name, pen in status["pens"].items():
         device, delay = pen["device"] or {}, pen["delay_ms"]
         cells = (
             name,
+            pen["mode"],
             "up" if pen["connected"] else "down",
             f"{device.get('model', '-')} {device.get('id', '')}".strip(),
             "-" if pen["battery"] is None else f"{pen['battery']}%",

@@ -10,12 +10,14 @@ from typing import Literal, NamedTuple
 
 import zmq
 
+from tenpast.recognizer import load_mode
 from tenpast.service.config import Config, load_config
 from tenpast.service.keyring import Keyring
 from tenpast_drivers import bluez
 from tenpast_drivers.driver import BLUETOOTH_ADDRESS, PenSpec, load_driver
 from tenpast_drivers.wacom import read_host_id
 from tenpast_protocols.errors import PenError, TenpastError
+from tenpast_protocols.setup import CLOCK
 
 LOW_SPACE_BYTES = 2**30
 
@@ -36,8 +38,12 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
         yield Finding("ok", "configuration", "valid")
     else:
         yield Finding("note", "configuration", "no pens are named; give --config or --pen to check some")
-    if config.model and not os.access(config.model, os.R_OK):
-        yield Finding("FAIL", "model", f"can't read {config.model}")
+    for mode, model in {(CLOCK, config.model), *((role.mode, role.model) for role in config.roles.values())}:
+        try:
+            if model or mode != CLOCK:
+                yield Finding("ok", "model", load_mode(mode, model).model)
+        except (TenpastError, OSError) as error:
+            yield Finding("FAIL", "model", str(error))
     yield _check_data_dir(config.data_dir)
     yield from _check_endpoints(config)
     yield _check_bluetooth(needed=any(map(_uses_bluetooth, config.pens)))

@@ -10,9 +10,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tenpast.endpoints import Endpoint, default_data_dir
+from tenpast.service.roles import Action, Role, settle
 from tenpast_drivers.driver import BLUETOOTH_ADDRESS, PenSpec
 from tenpast_protocols.bus import NAME, NAME_RULE
 from tenpast_protocols.errors import ConfigError
+from tenpast_protocols.setup import CLOCK
 
 MAX_FILE_BYTES = 2**20
 
@@ -21,10 +23,14 @@ class _Pen(Struct, forbid_unknown_fields=True):
     name: str
     source: str
     password: str | None = None
+    mode: str | None = None
+    model: str | None = None
+    gestures: dict[str, Action] = {}
 
 
 class _File(Struct, forbid_unknown_fields=True):
     data_dir: str | None = None
+    mode: str = CLOCK
     model: str | None = None
     publish: str | list[str] = []
     control: str | list[str] = []
@@ -36,21 +42,35 @@ class _File(Struct, forbid_unknown_fields=True):
 class Config(Struct, frozen=True):
     data_dir: Path
     model: Path | None
+    """The clock's, for pens with none of their own."""
     publish: tuple[Endpoint, ...]
     control: tuple[Endpoint, ...]
     absence_seconds: float
     max_bytes_per_second: int
     pens: tuple[PenSpec, ...]
+    roles: dict[str, Role]
+
+    def listed_as(self, pen: str) -> str:
+        """A driver that takes several pens calls each NAME-SOMETHING."""
+        return pen if pen in self.roles else pen.rpartition("-")[0]
+
+    def role(self, pen: str) -> Role:
+        return self.roles.get(self.listed_as(pen)) or Role(CLOCK, self.model)
+
+    def model_for(self, pen: str, mode: str) -> Path | None:
+        role = self.role(pen)
+        return role.model if mode == role.mode else self.model if mode == CLOCK else None
 
 
 def load_config(
     path: Path | None = None,
     *,
     data_dir: Path | None = None,
-    model: Path | None = None,
     publish: Sequence[str] = (),
     control: Sequence[str] = (),
     pens: Sequence[str] = (),
+    modes: Sequence[str] = (),
+    models: Sequence[str] = (),
 ) -> Config:
     """Each argument that is given replaces the file's setting of that name."""
     file = _read(path) if path else _File()
@@ -78,17 +98,25 @@ def load_config(
         ]
     )
     _refuse_repeats("is the name of two pens", [spec.name for spec in specs])
-    sources = [_canonical(spec) for spec in specs if spec.kind != "replay"]
+    sources = [_canonical(spec) for spec in specs if spec.kind not in ("replay", "kiosk")]
     _refuse_repeats("is the source of two pens", sources)
+    general = Role(file.mode, beside_file(file.model))
+    written = {
+        pen.name: Role(pen.mode or file.mode, beside_file(pen.model), pen.gestures) for pen in file.pens
+    }
+    roles = {spec.name: written.get(spec.name, Role(file.mode)) for spec in specs}
+    general, roles = settle(general, roles, modes, models)
     config = Config(
         data_dir=home,
-        model=model or beside_file(file.model),
+        model=general.model if general.mode == CLOCK else None,
         publish=endpoints("publish", publish, file.publish),
         control=endpoints("control", control, file.control),
         absence_seconds=file.absence_minutes * 60,
         max_bytes_per_second=file.max_bytes_per_second,
         pens=tuple(specs),
+        roles=roles,
     )
+    _check_gestures(config, at)
     fixed = [each.address for each in config.publish + config.control if not each.address.endswith("*")]
     _refuse_repeats("is given twice among `publish` and `control`", fixed)
     return config
@@ -109,6 +137,15 @@ def _read(path: Path) -> _File:
     if any(pen.password for pen in file.pens) and path.stat().st_mode & 0o004:
         raise ConfigError(f"{path}: holds a `password`, so it must not be readable by everyone (chmod o-r)")
     return file
+
+
+def _check_gestures(config: Config, at: str) -> None:
+    for name, role in config.roles.items():
+        if role.gestures and role.mode == CLOCK:
+            raise ConfigError(f'{at}pen {name}: `gestures` need another mode, such as mode = "gesture"')
+        for gesture, action in role.gestures.items():
+            if action.pen and config.listed_as(action.pen) not in config.roles:
+                raise ConfigError(f"{at}pen {name}: gestures.{gesture}: no pen is called {action.pen!r}")
 
 
 def _name_pens(arguments: Sequence[str]) -> list[PenSpec]:

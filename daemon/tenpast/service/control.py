@@ -10,7 +10,7 @@ import zmq.asyncio
 
 from tenpast.casebook.entries import BeginTest, Command
 from tenpast.casebook.results import summary
-from tenpast.service import queries
+from tenpast.service import queries, teaching
 from tenpast.service.gate import Gate
 from tenpast.service.keyring import OPERATOR, Grant
 from tenpast.service.kiosk import KioskInk, KioskStart
@@ -45,7 +45,17 @@ class ReloadKeys(_Request, tag="reload_keys"):
     pass
 
 
-Request = Status | Snapshot | EndDrawing | ReloadKeys | queries.Query | Command | KioskStart | KioskInk
+Request = (
+    Status
+    | Snapshot
+    | EndDrawing
+    | ReloadKeys
+    | queries.Query
+    | Command
+    | KioskStart
+    | KioskInk
+    | teaching.Request
+)
 
 
 class Control:
@@ -92,6 +102,10 @@ class Control:
         match request:
             case queries.Tests() | queries.Result() | queries.View():
                 return queries.answer(request, session.clerk, session.status()["drawing"])
+            case teaching.Teach() | teaching.Taught() | teaching.Forget():
+                if grant.pens is not None:
+                    raise BusError("examples bear on every pen, and this key is limited to some")
+                return await self._ward.teach(request)
             case EndDrawing():
                 session.end_drawing(request.drawing)
                 return {}

@@ -23,6 +23,7 @@ from tenpast.service.config import Config
 from tenpast.service.control import Control
 from tenpast.service.gate import Gate, exclusive, reserve_socket_file
 from tenpast.service.keyring import Keyring
+from tenpast.service.modes import Modes
 from tenpast.service.publisher import Outlet, Publisher
 from tenpast.service.ward import Ward
 from tenpast_drivers import storage
@@ -67,7 +68,8 @@ def load_drivers(config: Config) -> Iterator[tuple[PenSpec, Driver]]:
 
 class Daemon:
     def __init__(self, config: Config, recognition: Recognition[Assessor]) -> None:
-        self._config, self._recognition = config, recognition
+        """`recognition` is the clock's. Other modes are loaded if a pen has them."""
+        self._config, self._modes = config, Modes(config, recognition)
         self._drivers = list(load_drivers(config))
         self._publisher = Publisher()
         self._control_sockets: list[tuple[zmq.asyncio.Socket, bool]] = []
@@ -75,7 +77,7 @@ class Daemon:
     async def run(self, stop: asyncio.Event) -> None:
         with ExitStack() as stack:
             self._claim_files(stack)
-            self._ward = ward = Ward(self._config, self._recognition, self._publisher)
+            self._ward = ward = Ward(self._config, self._modes, self._publisher)
             self._open_sockets(stack)
             control = Control(ward, self._gate, self._reload_keys)
             pens = [asyncio.create_task(self._drive(spec, driver)) for spec, driver in self._drivers]
@@ -137,14 +139,14 @@ class Daemon:
         await keep_connected(self._ward.pen(spec.name).disconnected, run)
 
     async def _warm_up(self) -> None:
-        warming = _in_background(self._recognition.warm_up)
+        warming = _in_background(self._modes.warm_up, self._ward.teacher.recall)
         if not (await asyncio.wait([warming], timeout=SLOW_START_SECONDS))[0]:
             log.info("compiling the recognizer, which happens once; ink is being recorded meanwhile")
         await warming
         # What has been loaded stays for good, and a full collection of it would stall a stroke.
         gc.freeze()
         self._ward.start_labelling()
-        log.info("labelling with model %s", self._recognition.model)
+        log.info("labelling with model %s", ", ".join(self._modes.models))
         systemd.notify("READY=1")
         await asyncio.Event().wait()
 
@@ -193,14 +195,15 @@ def _local_then_remote(endpoints: tuple[Endpoint, ...]) -> list[list[Endpoint]]:
     return [group for group in groups if group]
 
 
-def _in_background(job: Callable[[], None]) -> asyncio.Future[None]:
+def _in_background(*jobs: Callable[[], None]) -> asyncio.Future[None]:
     """Unlike an executor's, this thread doesn't hold up the exit."""
     outcome: Future[None] = Future()
     outcome.set_running_or_notify_cancel()
 
     def run() -> None:
         try:
-            job()
+            for job in jobs:
+                job()
             outcome.set_result(None)
         except Exception as error:
             outcome.set_exception(error)

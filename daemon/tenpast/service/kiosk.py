@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from tenpast.casebook.entries import Condition, Id
 from tenpast.casebook.filing import Test
 from tenpast.service.scribe import Scribe
+from tenpast_protocols.errors import FilingError
 from tenpast_protocols.journal.records import Number
 from tenpast_protocols.pens.events import PenUp, Report, Samples
 
@@ -34,8 +35,10 @@ class KioskInk(Struct, tag_field="command", tag="kiosk_ink"):
     """With no samples, it says that everything drawn so far has been sent."""
 
     pen: str
-    test: Id
-    condition: Condition
+    test: Id | None = None
+    condition: Condition = "command"
+    sheet: Id | None = None
+    """In place of a test, for ink that is nobody's clock. Another name begins another drawing."""
     x: Channel = []
     y: Channel = []
     t: Channel = []
@@ -44,15 +47,21 @@ class KioskInk(Struct, tag_field="command", tag="kiosk_ink"):
     up: bool = False
 
     def __post_init__(self) -> None:
+        if (self.test is None) == (self.sheet is None):
+            raise ValueError("name either a `test` or a `sheet`")
         if not len(self.x) == len(self.y) == len(self.t) or len(self.p) not in (0, len(self.x)):
             raise ValueError("x, y, t and p differ in length")
         if any(later <= earlier for earlier, later in pairwise(self.t)):
             raise ValueError("t must rise")
 
 
+def is_of_a_test(page: str | None) -> bool:
+    return (page or "").startswith(f"{KIND}/")
+
+
 def may_be(page: str | None, test: str, condition: Condition) -> bool:
     """A kiosk's ink says whose it is, however late it comes."""
-    return not (page or "").startswith(f"{KIND}/") or page == _page(test, condition)
+    return not is_of_a_test(page) or page == _page(test, condition)
 
 
 def _page(test: str, condition: Condition) -> str:
@@ -60,8 +69,10 @@ def _page(test: str, condition: Condition) -> str:
 
 
 class Kiosk:
-    def __init__(self, scribe: Scribe, receive: Callable[[Sequence[Report], float], float]) -> None:
-        self._scribe, self._receive = scribe, receive
+    def __init__(
+        self, scribe: Scribe, receive: Callable[[Sequence[Report], float], float], in_test: Callable[[], bool]
+    ) -> None:
+        self._scribe, self._receive, self._in_test = scribe, receive, in_test
         self.claimed = "", ""
         """A test, and the start that took it up."""
         self._heard = self._busy_until = 0.0
@@ -76,10 +87,13 @@ class Kiosk:
 
     def take(self, ink: KioskInk, now: float) -> bool:
         """False if ink is coming too fast, and this must be sent again."""
+        if ink.sheet and self._in_test():
+            raise FilingError("a test is open on this screen, so only its kiosk page may draw")
         if now < self._busy_until:
             return False
         self._scribe.expect(False)  # the page holds whatever has not been answered
-        page, sheet = _page(ink.test, ink.condition), self._scribe.drawing
+        page = _page(ink.test, ink.condition) if ink.test else f"sheet/{ink.sheet}"
+        sheet = self._scribe.drawing
         known = bisect(ink.t, self._latest[1] + _SAME_INSTANT) if page == self._latest[0] else 0
         x, y, t, p = (channel[known:] for channel in (ink.x, ink.y, ink.t, ink.p))
         if sheet and sheet.page == page:

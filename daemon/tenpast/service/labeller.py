@@ -1,4 +1,4 @@
-"""Feeds one pen's finished strokes to a recognizer, and publishes each reading."""
+"""Feeds one pen's ink to its mode, and publishes each reading."""
 
 import asyncio
 from collections import deque
@@ -7,19 +7,31 @@ from dataclasses import dataclass
 
 import msgspec
 
-from tenpast.recognizer import Recognition, Recognizer
+from tenpast.recognizer import Follower, Recognition, Recognizer
 from tenpast.service.faults import Faults
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.bus import Message
 from tenpast_protocols.journal.sheet import Sheet
 
+SAMPLES_IN_A_TURN = 8
+
 
 @dataclass
-class _Job:
+class _Read:
     sheet: Sheet
     strokes: int
     arrived: float | None
     afresh: bool
+
+
+@dataclass
+class _Follow:
+    """A stroke that was still being drawn. It keeps its place in the queue, so that its labels come last."""
+
+    sheet: Sheet
+    stroke: int
+    follower: Follower | None
+    done: int = 0
 
 
 class Labeller:
@@ -27,16 +39,20 @@ class Labeller:
 
     def __init__(
         self,
-        recognition: Recognition[Recognizer],
+        modes: Callable[[str], Recognition[Recognizer]],
         warm: asyncio.Event,
-        publish: Callable[[Message], None],
+        publish_labels: Callable[[Message], None],
+        publish_shape: Callable[[Message], None],
         faults: Faults,
     ) -> None:
-        self._recognition, self._warm, self._publish, self._faults = recognition, warm, publish, faults
-        self._jobs: deque[_Job] = deque()
+        self._modes, self._warm, self._faults = modes, warm, faults
+        self._publish_labels, self._publish_shape = publish_labels, publish_shape
+        self._jobs: deque[_Read | _Follow] = deque()
         self._had_turn = False
+        self._following: _Follow | None = None
         self._sheet: Sheet | None = None
         self._recognizer: Recognizer | None = None
+        self._mode = ""
         self._read = 0
         self._unheld = False
         self.delays: deque[float] = deque(maxlen=200)
@@ -46,18 +62,29 @@ class Labeller:
         return len(self._jobs)
 
     def add(self, sheet: Sheet, strokes: int, arrived: float) -> None:
-        self._jobs.append(_Job(sheet, strokes, arrived if self._warm.is_set() else None, afresh=False))
+        self._jobs.append(_Read(sheet, strokes, arrived if self._warm.is_set() else None, afresh=False))
         self.work()
 
     def reread(self, sheet: Sheet) -> None:
-        self._jobs.append(_Job(sheet, sheet.finished, None, afresh=True))
+        self._jobs.append(_Read(sheet, sheet.finished, None, afresh=True))
         self.work()
+
+    def follow(self, sheet: Sheet, stroke: int) -> None:
+        """The stroke has grown."""
+        job = self._following
+        if job is None or job.sheet is not sheet or job.stroke != stroke:
+            job = self._following = _Follow(sheet, stroke, None)
+        if self._warm.is_set() and self._modes(sheet.setup.mode).new_follower:
+            self._jobs.append(job)
+            self.work()
 
     def work(self) -> None:
         if self._jobs and self._warm.is_set() and not self._had_turn:
             self._had_turn = True
             try:
-                self._step(self._jobs[0])
+                job = self._jobs[0]
+                if self._read_stroke(job) if isinstance(job, _Read) else self._read_samples(job):
+                    self._jobs.popleft()
             finally:
                 asyncio.get_running_loop().call_soon(self._next_turn)
 
@@ -65,37 +92,54 @@ class Labeller:
         self._had_turn = False
         self.work()
 
-    def _step(self, job: _Job) -> None:
-        sheet = job.sheet
+    def _read_stroke(self, job: _Read) -> bool:
+        """Returns whether the job is done."""
+        sheet, setup = job.sheet, job.sheet.setup
         try:
             if job.afresh or sheet is not self._sheet or self._read >= job.strokes:
-                job.afresh, self._sheet, self._read = False, sheet, 0
-                self._recognizer = self._recognition.new_recognizer(sheet.setup.form)
-                self._unheld = bool(sheet.setup.held or sheet.setup.excluded)
+                job.afresh, self._sheet, self._mode, self._read = False, sheet, setup.mode, 0
+                self._recognizer = self._modes(setup.mode).new_recognizer(setup.form)
+                self._unheld = bool(setup.held or setup.excluded)
             if self._recognizer is None:
-                self._jobs.popleft()
-                return
+                return True
             reading = self._recognizer.extend([sheet.traces[self._read].to_stroke()])
             self._read += 1
             if self._read < job.strokes:
-                return
-            if self._unheld and self._read >= sheet.finished:
-                reading, self._unheld = self._recognizer.hold(sheet.setup.held, sheet.setup.excluded), False
-            self._publish(
+                return False
+            if self._unheld and self._read >= sheet.finished and self._mode == setup.mode:
+                reading, self._unheld = self._recognizer.hold(setup.held, setup.excluded), False
+            self._publish_labels(
                 {
                     "drawing": sheet.id,
+                    "mode": self._mode,
                     "strokes": self._read,
                     **reading.to_json(),
                     "recording": msgspec.to_builtins(sheet.recording()),
                 }
             )
         except Exception as error:
-            # Its state can't be trusted now. The exception's text is left out, as it could quote ink.
-            self._recognizer = None
-            failure = (
-                f"labelling of drawing {sheet.id} stopped at stroke {self._read} ({type(error).__name__})"
-            )
-            self._faults.flash("recognizer", f"{failure}; its ink is still recorded")
-        self._jobs.popleft()
+            self._recognizer = None  # its state can't be trusted now
+            self._failed(f"labelling of drawing {sheet.id} stopped at stroke {self._read}", error)
         if job.arrived is not None:
             self.delays.append(steady_time() - job.arrived)
+        return True
+
+    def _read_samples(self, job: _Follow) -> bool:
+        sheet, trace = job.sheet, job.sheet.traces[job.stroke]
+        try:
+            if not job.done and (new_follower := self._modes(sheet.setup.mode).new_follower):
+                job.follower = new_follower()
+            if job.follower is None:
+                return True
+            for at in range(job.done, min(len(trace), job.done + SAMPLES_IN_A_TURN)):
+                job.done += 1
+                shape = job.follower.add(trace.x[at], trace.y[at], trace.t[at])
+                self._publish_shape({**shape, "drawing": sheet.id, "stroke": job.stroke, "samples": job.done})
+        except Exception as error:
+            job.follower, job.done = None, len(trace)
+            self._failed(f"stroke {job.stroke} of drawing {sheet.id} could not be followed", error)
+        return job.done >= len(trace)
+
+    def _failed(self, what: str, error: Exception) -> None:
+        # The exception's text is left out, as it could quote ink.
+        self._faults.flash("recognizer", f"{what} ({type(error).__name__}); its ink is still recorded")

@@ -123,7 +123,8 @@ class Recovery:
     def _begin(self, path: Path, start: float, live: bool) -> Notebook:
         notebook = self._touch(Notebook(path))
         drawing = notebook.sheet.id
-        notebook.write(Began(drawing, time.time() - self._now + self._host_time(start), live=live))
+        began = time.time() - self._now + self._host_time(start)
+        notebook.write(Began(drawing, began, self._scribe.mode_for(None), live))
         notebook.write(Anchor(drawing, start, "pen"))
         if live:
             self._scribe.end("page", self._now)

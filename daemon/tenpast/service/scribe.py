@@ -24,12 +24,15 @@ from tenpast_protocols.journal.records import (
 )
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.pens.events import Device, Samples
+from tenpast_protocols.setup import CLOCK
 
 MAX_STROKE_POINTS = 20_000
 MAX_DRAWING_POINTS = 1_000_000
 MAX_JOURNAL_BYTES = 256 * 2**20
 SILENT_STROKE_SECONDS = 10
 CLOCK_SLIP_SECONDS = 1
+PAUSE_SECONDS = 1.0
+"""Longer than the pen is lifted between the strokes of one gesture."""
 ANOTHER_SHEET_MM = 600
 """Longer than the diagonal of A3. Pens with no page address still place each sheet somewhere else."""
 
@@ -42,9 +45,12 @@ class Scribe:
         new_path: Callable[[], Path],
         commit: Callable[[Notebook], None],
         shelf: Callable[[], Iterable[Notebook]],
+        mode_for: Callable[[str | None], str],
+        page_strokes: int | None,
     ) -> None:
         self._header, self.absence = header, absence
         self._new_path, self._commit, self._shelf = new_path, commit, shelf
+        self.mode_for, self._page_strokes = mode_for, page_strokes
         self._expecting = False
         self._missed: str | None = None
         self.notebook: Notebook | None = None
@@ -64,6 +70,8 @@ class Scribe:
         if not 0 <= now - sheet.last_at <= self.absence:
             self.lift("restart")
             self.end("absence", now)
+        elif sheet.setup.mode != self.mode_for(sheet.page):
+            self.end("another mode", now)
         else:
             self.interrupt("restart")
 
@@ -87,7 +95,7 @@ class Scribe:
         notebook = self._file_bytes(now)
         sheet = notebook.sheet
         if not sheet.traces:
-            notebook.write(Began(sheet.id, time.time()))
+            notebook.write(Began(sheet.id, time.time(), self.mode_for(samples.page)))
             notebook.write(Anchor(sheet.id, samples.t[0], samples.timing))
         elif not sheet.pen_is_down and _clock_restarted(sheet, samples):
             by_host = sheet.last_t + now - sheet.last_at
@@ -179,6 +187,10 @@ class Scribe:
             return "absence"
         if _is_elsewhere(sheet, samples):
             return "page"
+        if self._page_strokes and sheet.setup.mode != CLOCK:
+            most = self._page_strokes * (1 if by_pen > PAUSE_SECONDS else 2)
+            if len(sheet.traces) >= most:
+                return "full"
         return "limit" if is_full(sheet) else None
 
 

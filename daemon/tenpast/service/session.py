@@ -11,20 +11,24 @@ import msgspec
 
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import BeginTest, Command
-from tenpast.recognizer import Assessor, Recognition
+from tenpast.recognizer import Recognizer
 from tenpast.service import kiosk, recovery
 from tenpast.service.clerk import Clerk, Desk
 from tenpast.service.config import Config
 from tenpast.service.faults import Faults
 from tenpast.service.labeller import Labeller
+from tenpast.service.modes import Modes
 from tenpast.service.notebook import Notebook
 from tenpast.service.publisher import Publisher
 from tenpast.service.recorder import Recorder, Syncer
+from tenpast.service.roles import Action
 from tenpast.service.scribe import Scribe
+from tenpast.service.triggers import Triggers
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
 from tenpast_protocols.journal.records import BY_REQUEST, Ended, Ink, Lost, Opened, Resumed, Up, Whole
 from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
+from tenpast_protocols.setup import CLOCK, Form
 
 BURST_SECONDS = 64
 """A pen may send this many seconds' allowance of bytes at once."""
@@ -40,11 +44,13 @@ class Services:
     """What all sessions share."""
 
     config: Config
-    recognition: Recognition[Assessor]
+    modes: Modes
     publisher: Publisher
     threads: Executor
     warm: asyncio.Event
     announce: Callable[[], None]
+    act: Callable[[str, str, Action], None]
+    """Given the pen and the gesture that ask for it."""
 
 
 class Session:
@@ -53,13 +59,27 @@ class Session:
         self.faults = Faults(self.name, services.announce)
         self.connected: bool | None = None
         """None until the driver's first attempt is over."""
+        role, self._modes = config.role(self.name), partial(services.modes.get, self.name)
+        self.mode = role.mode
+        self._is_followed = self._modes(self.mode).new_follower is not None
         self._ink_topic, self._labels_topic = bus.topic("ink", self.name), bus.topic("labels", self.name)
         self.syncer = Syncer(services.threads, self._sync_failed)
         self._recorder = Recorder(config.data_dir / "journals" / self.name, self.syncer, self._disk_failed)
         self._scribe = Scribe(
-            header, config.absence_seconds, self._recorder.new_path, self._commit, lambda: self.clerk.shelf()
+            header,
+            config.absence_seconds,
+            self._recorder.new_path,
+            self._commit,
+            lambda: self.clerk.shelf(),
+            self._mode_for,
+            None,
         )
-        self.labeller = Labeller(services.recognition, services.warm, self._publish_labels, self.faults)
+        publish_shape = partial(services.publisher.publish, bus.topic("shape", self.name))
+        self.labeller = Labeller(self._modes, services.warm, self._publish_labels, publish_shape, self.faults)
+        fire = partial(services.act, self.name)
+        self._triggers = (
+            Triggers(role.gestures, self._new_recognizer, self._in_test, fire) if role.gestures else None
+        )
         self._labels: bus.Message | None = None
         self._battery: Battery | None = None
         self._arrived = self._allowance_spent_until = 0.0
@@ -72,9 +92,13 @@ class Session:
             partial(services.publisher.publish, bus.topic("test", self.name)),
             partial(self.faults.flash, "assessment"),
         )
-        self.clerk = Clerk(Casebook(config.data_dir, self.name), services.recognition, desk)
+        self.clerk = Clerk(
+            Casebook(config.data_dir, self.name), services.modes.clock(self.name), desk, self._modes
+        )
         self._resume()
-        self.kiosk = kiosk.Kiosk(self._scribe, self.receive) if header.driver == kiosk.KIND else None
+        self.kiosk = (
+            kiosk.Kiosk(self._scribe, self.receive, self._in_test) if header.driver == kiosk.KIND else None
+        )
 
     def receive(self, reports: Sequence[Report], now: float) -> float:
         scribe, size, files = self._scribe, 0, self._recorder.serial
@@ -142,6 +166,11 @@ class Session:
             self._scribe.end(BY_REQUEST, self._arrived)
             self.clerk.cut()
 
+    def reread(self) -> None:
+        """The pen's mode has changed its mind."""
+        if (sheet := self._scribe.drawing) and sheet.finished and sheet.setup.mode == self.mode:
+            self.labeller.reread(sheet)
+
     async def obey(self, command: Command) -> bus.Message:
         self._arrived = steady_time()
         if self.kiosk and isinstance(command, BeginTest) and command.printed:
@@ -185,8 +214,11 @@ class Session:
             "charging": battery and battery.charging,
             "recorded": self._recorder.recording,
             "kiosk": self.kiosk is not None,
+            "mode": self.mode,
+            "model": self._modes(self.mode).model,
             "test": self.clerk.open and self.clerk.open.id,
             "drawing": sheet and sheet.id,
+            "drawing_mode": sheet and sheet.setup.mode,
             "strokes": sheet.finished if sheet else 0,
             "delay_ms": {"median": 1000 * delays[len(delays) // 2], "max": 1000 * delays[-1]}
             if delays
@@ -199,6 +231,7 @@ class Session:
             return None
         return {
             "drawing": sheet.id,
+            "mode": sheet.setup.mode,
             "strokes": [{name: getattr(trace, name).tolist() for name in "xytp"} for trace in sheet.traces],
             "recording": msgspec.to_builtins(sheet.recording()),
             "labels": self._labels if self._labels and self._labels["drawing"] == sheet.id else None,
@@ -212,10 +245,14 @@ class Session:
         recorded = self._recorder.append(notebook.path, [frame for _, frame in written])
         recovered = False
         for record, _ in written:
+            if self._triggers:
+                self._triggers.note(record, notebook.sheet)
             if type(record) is Ink:
                 earlier = record.recovered and notebook is not self._scribe.notebook
                 self._services.publisher.publish(self._ink_topic, _ink_message(record, recorded, earlier))
                 recovered = record.recovered
+                if self._is_followed and not recovered:
+                    self.labeller.follow(notebook.sheet, record.stroke)
             elif type(record) is Up and not recovered:
                 self.labeller.add(notebook.sheet, record.stroke + 1, self._arrived)
             elif type(record) is Ended:
@@ -224,6 +261,16 @@ class Session:
                 self.clerk.resumed(notebook.sheet)
             elif type(record) is Lost or type(record) is Whole:
                 self.clerk.changed(notebook.sheet.id)
+
+    def _in_test(self) -> bool:
+        return self.clerk.open is not None
+
+    def _mode_for(self, page: str | None) -> str:
+        """While a test is open, even ink that is kept apart from it may be the patient's."""
+        return CLOCK if self._in_test() or kiosk.is_of_a_test(page) else self.mode
+
+    def _new_recognizer(self) -> Recognizer | None:
+        return self._modes(self.mode).new_recognizer(Form()) if self._services.warm.is_set() else None
 
     def _settle(self) -> None:
         self._arrived = steady_time()
@@ -238,6 +285,8 @@ class Session:
     def _connect(self, device: Device) -> None:
         self._scribe.link(device, self._arrived)
         if not self.connected:
+            if self._triggers and self.connected is False:
+                self._triggers.doubt()
             self.connected = True
             self.faults.clear("link", "connected")
             self._services.announce()

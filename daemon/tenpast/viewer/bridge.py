@@ -20,6 +20,8 @@ Connect = Callable[[str | None], Client]
 KIOSK_COMMANDS = {"kiosk_start", "kiosk_ink", "begin_drawing", "finish_test"}
 KIOSK_FIELDS = {"test", "target", "face", "condition", "open", "busy"}
 """All that a kiosk is ever told."""
+TEACHING_COMMANDS = {"teach", "taught", "forget"}
+"""These bear on every pen in a mode."""
 _REVOKED = 4401
 
 
@@ -58,6 +60,7 @@ class Bridge:
                 not self._pen
                 or command in ("status", "reload_keys")
                 or (as_kiosk and command not in KIOSK_COMMANDS)
+                or (holder.pens is not None and command in TEACHING_COMMANDS)
             ):
                 return reply | {"error": "this page may not do that"}
             fields |= {"pen": self._pen, "by": fields.get("by") or holder.name}

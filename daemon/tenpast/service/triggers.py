@@ -1,0 +1,83 @@
+"""Decides when a pen has made a gesture that the configuration ties to a command."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+
+from tenpast.recognizer import Recognizer
+from tenpast.service.roles import Action
+from tenpast.service.scribe import PAUSE_SECONDS
+from tenpast_protocols.journal.records import Ended, Ink, Lost, Record, Up
+from tenpast_protocols.journal.sheet import Sheet
+from tenpast_protocols.setup import CLOCK
+
+MAX_STROKES = 16
+
+
+class Triggers:
+    """A gesture is all the ink between two pauses, so its first stroke is never taken for another.
+
+    Labels play no part: they are given again after corrections and restarts, and commands must not be.
+    """
+
+    def __init__(
+        self,
+        gestures: Mapping[str, Action],
+        new_recognizer: Callable[[], Recognizer | None],
+        in_test: Callable[[], bool],
+        fire: Callable[[str, Action], None],
+    ) -> None:
+        self._gestures, self._new_recognizer = gestures, new_recognizer
+        self._in_test, self._fire = in_test, fire
+        self._sheet: Sheet | None = None
+        self._strokes: list[int] = []
+        self._whole = True
+        self._timer: asyncio.TimerHandle | None = None
+
+    def note(self, record: Record, sheet: Sheet) -> None:
+        match record:
+            case Ink(recovered=False):
+                self._sheet = sheet
+            case Up() if sheet is self._sheet:
+                self._strokes.append(record.stroke)
+                self._wait()
+            case Ended(reason="page"):
+                self._judge()
+            case Ended() if self._strokes:
+                self.doubt()
+            case Ink() | Lost():
+                self.doubt()
+
+    def doubt(self) -> None:
+        """Ink is missing or not live, so whatever is drawn before the next pause may be half a gesture."""
+        self._whole = False
+        self._wait()
+
+    def _wait(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._judge)
+
+    def _judge(self) -> None:
+        sheet = self._sheet
+        if sheet and sheet.pen_is_down:
+            return
+        whole, indices, self._whole, self._strokes = self._whole, self._strokes, True, []
+        if not (sheet and whole and indices):
+            return
+        indices = _since_last_pause(sheet, indices)
+        if len(indices) > MAX_STROKES or not (recognizer := self._new_recognizer()):
+            return
+        recognizer.extend([sheet.traces[index].to_stroke() for index in indices])
+        match recognizer.finish().symbols:
+            case [symbol] if (action := self._gestures.get(symbol.kind)) and not symbol.doubtful:
+                is_patients = sheet.setup.mode == CLOCK or self._in_test()
+                if (symbol.confidence or 0) >= action.confidence and (action.in_tests or not is_patients):
+                    self._fire(symbol.kind, action)
+
+
+def _since_last_pause(sheet: Sheet, indices: list[int]) -> list[int]:
+    """By the ink's own times. Earlier gestures that arrive in the same burst are stale."""
+    for place in reversed(range(1, len(indices))):
+        if sheet.traces[indices[place]].t[0] - sheet.traces[indices[place - 1]].t[-1] > PAUSE_SECONDS:
+            return indices[place:]
+    return indices
