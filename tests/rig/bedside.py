@@ -18,6 +18,13 @@ from tenpast_drivers.emulated.anoto import DialectB
 from tenpast_drivers.emulated.pen import on_page
 
 TABLET = {"width": 1180, "height": 820}
+PIXELS = """([red, green, blue]) => [...document.querySelectorAll(
+    '.paper canvas:not(.unseen)')].reduce((count, canvas) => {
+    const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+    for (let i = 0; i < data.length; i += 4)
+        count += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
+    return count;
+}, 0)"""
 _changes = itertools.count()
 
 
@@ -129,3 +136,13 @@ async def on_screen(page, x, y):
     return await page.evaluate(
         "([x, y]) => document.querySelector('.bedside').page.paper.locate(x, y)", [x, y]
     )
+
+
+async def painted(page, colour, wanted=True):
+    async with asyncio.timeout(20):
+        while (await page.evaluate(PIXELS, colour) > 20) != wanted:
+            await asyncio.sleep(0.05)
+
+
+def press(page, name):
+    return page.get_by_role("button", name=name, exact=True).last.click()

@@ -1,10 +1,9 @@
 """The pages, in real Chromium."""
 
-import asyncio
 
 import numpy as np
 from playwright.async_api import expect
-from tests.rig.bedside import browsing, on_screen, samples_of, viewing, ward
+from tests.rig.bedside import browsing, on_screen, painted, press, samples_of, viewing, ward
 from tests.rig.daemons import until
 from tests.rig.pens import line
 
@@ -15,25 +14,8 @@ from tenpast.viewer.tokens import Pass
 CLOCK = demo_clock()
 SEVEN = next(symbol.strokes for symbol in CLOCK.symbols if symbol.value == 7)
 NUMERAL_BLUE, HAND_VERMILLION = (0, 114, 178), (213, 94, 0)
-PIXELS = """([red, green, blue]) => [...document.querySelectorAll(
-    '.paper canvas:not(.unseen)')].reduce((count, canvas) => {
-    const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    for (let i = 0; i < data.length; i += 4)
-        count += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
-    return count;
-}, 0)"""
 
 expect.set_options(timeout=20_000)
-
-
-async def painted(page, colour, wanted=True):
-    async with asyncio.timeout(20):
-        while (await page.evaluate(PIXELS, colour) > 20) != wanted:
-            await asyncio.sleep(0.05)
-
-
-def press(page, name):
-    return page.get_by_role("button", name=name, exact=True).last.click()
 
 
 async def test_an_examiner_gives_corrects_signs_and_reports_a_test(folder):

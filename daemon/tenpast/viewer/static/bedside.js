@@ -4,33 +4,47 @@ import { corrector } from "./corrector.js";
 import { split } from "./dialogs.js";
 import { button, complain, h, update, words } from "./dom.js";
 import { Feed } from "./feed.js";
+import { partsOf } from "./geometry.js";
 import { newId } from "./link.js";
+import { SIDE } from "./pad.js";
 import { Paper } from "./paper.js";
+import { latestSymbols, legend } from "./reading.js";
 import { Replay } from "./replay.js";
+import { Sketchpad } from "./sketchpad.js";
+import { Examples } from "./teaching.js";
 
-const LEGEND = ["face", "numeral", "hand", "centre", "tick", "crossout", "other", "doubt"];
 const NO_SYMBOLS = [];
+const NOTHING = { strokes: [] };
+const SCREEN = [0, 0, SIDE, SIDE];
 
 /** One test or drawing: live if `subject` is empty, else the `test` or `drawing` that it names. */
 export class Bedside {
   #tab = null;
   #following = "";
-  #selected = [];
+  /** Some `strokes`, and their `parts` if not all of them is meant. */
+  #selected = NOTHING;
   #correcting = false;
-  #lasso = false;
+  /** "draw", where that can be done, "tap" or "lasso". */
+  #tool = "draw";
+  #isScreen = false;
+  mode = "clock";
   #peeled = false;
   #faults = [];
   #parts = Object.fromEntries(["corrector", "notices", "controls", "assessment"].map((name) => [name, h("div")]));
   #tools = h("div.row");
+  #legend = h("p.legend");
+  #examples = new Examples(this);
+  #sketchpad;
   #replay = new Replay(() => this.#paint());
-  paper = new Paper({ onTap: (stroke) => this.#tap(stroke), onLasso: (strokes) => this.#select(strokes, true) });
+  paper = new Paper({ onTap: (...place) => this.#tap(...place), onLasso: (strokes) => this.#select({ strokes }, true) });
 
   constructor(link, pen, subject) {
-    Object.assign(this, { link, pen });
+    Object.assign(this, { link, pen, isLive: Object.keys(subject).length === 0 });
     this.feed = new Feed(link, subject, { inked: () => this.#paint(), changed: () => this.#render() });
-    const legend = h("p.legend", {}, LEGEND.map((kind) => h(`span.${kind}`, {}, kind === "doubt" ? "doubtful" : kind)));
-    const stage = h("section.card.stage", {}, this.#tools, this.paper.element, this.#replay.element, legend);
-    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts)));
+    this.#sketchpad = new Sketchpad(link);
+    this.paper.element.append(this.#sketchpad.element);
+    const stage = h("section.card.stage", {}, this.#tools, this.paper.element, this.#replay.element, this.#legend);
+    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#examples.element));
   }
 
   get view() {
@@ -41,16 +55,25 @@ export class Bedside {
     return this.#tab === "unassigned" ? this.view?.drawing : this.view?.test?.drawings[this.#tab];
   }
 
+  get #canDraw() {
+    const isOwn = this.isLive && !this.view?.test && (!this.drawing || this.drawing.mode === this.mode);
+    return this.#isScreen && this.mode !== "clock" && isOwn;
+  }
+
   hear(kind, message) {
     this.feed.hear(kind, message);
     if (kind !== "status") return;
     this.#faults = message.faults.filter((fault) => fault.pen === this.pen).map((fault) => fault.message);
     if (!message.warm) this.#faults.push("the recognizer is warming up; ink is being recorded");
     if (!(this.pen in message.pens)) this.#faults.push("there is no such pen");
-    this.#renderNotices();
+    const { mode = "clock", kiosk = false } = message.pens[this.pen] ?? {};
+    if (mode === this.mode && kiosk === this.#isScreen) return this.#renderNotices();
+    [this.mode, this.#isScreen] = [mode, kiosk];
+    this.#render();
   }
 
   close() {
+    this.#sketchpad.close();
     this.#replay.stop();
     this.feed.close();
   }
@@ -61,7 +84,7 @@ export class Bedside {
 
   async command(name, fields) {
     await this.link.request(name, fields);
-    this.#selected = [];
+    this.#selected = NOTHING;
     await this.feed.refresh(true);
   }
 
@@ -69,22 +92,24 @@ export class Bedside {
     return this.command(name, { change: newId(), ...fields }).catch(complain);
   }
 
-  #tap(stroke) {
-    const symbol = this.drawing?.symbols.find((each) => each.strokes.includes(stroke));
-    if (!this.#lasso || !symbol) return this.#select(symbol?.strokes ?? [], true);
-    const others = this.#selected.filter((each) => each !== stroke);
-    this.#select(others.length < this.#selected.length ? others : [...others, stroke], true);
+  #tap(stroke, point) {
+    const isThere = ([own, first, end]) => own === stroke && first <= point && point < end;
+    const owners = this.drawing?.symbols.filter((each) => each.strokes.includes(stroke)) ?? [];
+    const symbol = owners.find((each) => partsOf(each).some(isThere)) ?? owners[0];
+    if (this.#tool !== "lasso" || !symbol) return this.#select(symbol ?? NOTHING, true);
+    const { strokes } = this.#selected;
+    this.#select({ strokes: strokes.includes(stroke) ? strokes.filter((each) => each !== stroke) : [...strokes, stroke] }, true);
   }
 
-  #select(strokes, correcting) {
-    this.#selected = strokes.toSorted((a, b) => a - b);
+  #select({ strokes, parts }, correcting) {
+    this.#selected = { strokes: strokes.toSorted((a, b) => a - b), parts };
     this.#correcting = correcting;
     this.#render();
   }
 
   #choose(tab) {
     this.#tab = tab;
-    this.#selected = [];
+    this.#selected = NOTHING;
     this.#replay.stop();
   }
 
@@ -102,10 +127,12 @@ export class Bedside {
     this.paper.show({
       ...drawing,
       strokes: this.feed.strokesOf(drawing),
-      selected: this.#selected,
+      selected: partsOf(this.#selected),
+      shape: this.feed.shapeIn(drawing),
+      frame: this.#canDraw ? SCREEN : null,
       peeled: this.#peeled,
       until: this.#replay.until,
-      caption: this.view?.test?.outcome ? "No ink was recorded" : "Waiting for ink",
+      placeholder: this.view?.test?.outcome ? "No ink was recorded" : this.#canDraw ? "Draw here" : "Waiting for ink",
     });
   }
 
@@ -118,25 +145,30 @@ export class Bedside {
     this.#renderNotices();
     if (!this.view) return;
     this.#follow();
-    const [drawing, { test, drawing: loose }, strokes] = [this.drawing, this.view, this.#selected];
+    const [drawing, { test, drawing: loose }, { strokes, parts }] = [this.drawing, this.view, this.#selected];
     this.#replay.cover(this.feed.strokesOf(drawing ?? {}));
     this.#paint();
     this.#renderTools();
     const filed = test && { ...test, drawings: null, digest: test.outcome && test.digest };
     const attempts = drawing?.symbols.at(-1)?.attempt;
-    update(this.#parts.controls, [filed, loose?.id, drawing?.id, drawing?.attempt, attempts], () => controls(this, drawing));
+    update(this.#parts.controls, [filed, this.mode, loose?.id, drawing?.id, drawing?.attempt, attempts], () => controls(this, drawing));
     const open = this.#correcting && strokes.length > 0 && drawing;
-    const owners = open && drawing.symbols.filter((symbol) => symbol.strokes.includes(strokes[0]));
+    const isSelected = (each) => `${each.strokes}` === `${strokes}` && `${each.parts}` === `${parts}`;
+    const symbol = open && drawing.symbols.find(isSelected);
     const actions = {
-      correct: (reading) => this.act("correct", { drawing: drawing.id, strokes, ...reading }),
+      correct: (reading) => this.act("correct", { drawing: drawing.id, strokes, parts, ...reading }),
+      teach: () => this.#examples.teach(drawing, strokes),
       split: () => split(this, drawing, strokes[0]),
-      close: () => this.#select([], false),
-      highlight: (own) => this.#select(own, false),
+      close: () => this.#select(NOTHING, false),
+      highlight: (own) => this.#select({ strokes: own }, false),
       vouch: () => this.act("vouch", { drawing: drawing.id }),
     };
-    const assessed = drawing && { ...drawing, strokes: null, symbols: null };
-    update(this.#parts.assessment, assessed ?? null, () => drawing && assessmentCards(drawing, actions));
-    update(this.#parts.corrector, open && [drawing.id, strokes, owners], () => open && corrector(drawing, strokes, actions));
+    const { kinds, symbols } = drawing ?? { kinds: this.mode === "clock" || test ? undefined : [] };
+    const cards = () => (kinds ? latestSymbols(drawing, (each) => this.#select(each, true)) : assessmentCards(drawing, actions));
+    update(this.#parts.assessment, drawing ? (kinds ? symbols : { ...drawing, strokes: null, symbols: null }) : null, () => drawing && cards());
+    update(this.#parts.corrector, open && [drawing.id, strokes, symbol], () => open && corrector(drawing, strokes, symbol, actions));
+    update(this.#legend, [kinds, kinds && symbols?.map((each) => each.kind)], () => legend({ ...drawing, kinds }));
+    this.#examples.showFor(!test && this.mode, kinds);
   }
 
   #renderTools() {
@@ -146,12 +178,16 @@ export class Bedside {
     this.#peeled &&= layered;
     const toggle = (text, on, change, properties) =>
       button(text, () => this.#render(change()), { ariaPressed: on, ...properties });
-    this.paper.element.classList.toggle("lasso", this.#lasso);
-    update(this.#tools, [tabs, this.#tab, this.#lasso, this.#peeled, layered, undo], () => [
+    const tool = (text, name) => toggle(text, this.#tool === name, () => (this.#tool = this.#tool === name ? "tap" : name));
+    const [canDraw, isClock] = [this.#canDraw, !!test || (this.drawing ? !this.drawing.mode : this.mode === "clock")];
+    this.paper.element.classList.toggle("lasso", this.#tool === "lasso");
+    this.#sketchpad.element.hidden = !canDraw || this.#tool !== "draw";
+    update(this.#tools, [tabs, this.#tab, this.#tool, canDraw, isClock, this.#peeled, layered, undo], () => [
       tabs.map((tab) => toggle(words(tab), tab === this.#tab, () => this.#choose(tab))),
       h("span.grow"),
-      toggle("Lasso", this.#lasso, () => (this.#lasso = !this.#lasso)),
-      toggle("Layers", this.#peeled, () => (this.#peeled = !this.#peeled), { disabled: !layered }),
+      canDraw && [tool("Draw", "draw"), tool("Select", "tap")],
+      tool("Lasso", "lasso"),
+      isClock && toggle("Layers", this.#peeled, () => (this.#peeled = !this.#peeled), { disabled: !layered }),
       button("Undo", () => this.act("undo", { undoes: undo.change }), { disabled: !undo, title: undo ? words(undo.command) : "" }),
     ]);
   }

@@ -12,10 +12,27 @@ export function controls(page, drawing) {
 }
 
 function withoutTest(page, drawing) {
+  const mode = drawing ? (drawing.mode ?? "clock") : page.mode;
+  if (mode !== "clock") return ofMode(page, drawing, mode);
   return [
     h("h2", {}, drawing ? "Unassigned drawing" : "No test is open"),
     h("p.quiet", {}, drawing ? `Begun ${when(drawing.began)}. It is in no test.` : "Begin one before the patient draws."),
     h("div.row", {}, button("Begin test", () => dialogs.beginTest(page), primary), pastTests(page)),
+  ];
+}
+
+function ofMode(page, drawing, mode) {
+  const clear = () => page.command("end_drawing", { drawing: drawing.next[0] }).catch(complain);
+  return [
+    h("h2", {}, `${words(mode)} mode`),
+    h("p.quiet", {}, "Ink in a test is read as a clock."),
+    h(
+      "div.row",
+      {},
+      page.isLive && button("New sheet", clear, { ...primary, disabled: !drawing?.next }),
+      button("Begin test", () => dialogs.beginTest(page)),
+      pastTests(page),
+    ),
   ];
 }
 
@@ -80,7 +97,7 @@ function filing(page, test, drawing) {
     test && button("Edit details", () => dialogs.recode(page, test)),
     test && button("Swap command and copy", () => page.act("swap", { test: test.test })),
     drawing?.id && button("Move or join", () => dialogs.refile(page, drawing).catch(complain)),
-    drawing?.id && button("Use as the printed circle", () => page.act("trace_face", { drawing: drawing.id })),
+    drawing?.id && !drawing.mode && button("Use as the printed circle", () => page.act("trace_face", { drawing: drawing.id })),
     ...attempts
       .filter((attempt) => attempt !== drawing.attempt)
       .map((attempt) => button(`Score attempt ${attempt}`, () => page.act("choose_attempt", { drawing: drawing.id, attempt }))),

@@ -2,7 +2,7 @@
 import { ask, button, choice, field, h, words } from "./dom.js";
 
 const HOURS = Array.from({ length: 12 }, (_, index) => index + 1);
-const KINDS = [
+const CLOCK_READINGS = [
   ["Hour hand", { kind: "hand", hand: "hour" }],
   ["Minute hand", { kind: "hand", hand: "minute" }],
   ["Both hands", { kind: "hand", hand: "both" }],
@@ -13,16 +13,16 @@ const KINDS = [
   ["Noise", { kind: "noise" }],
 ];
 
-function nameOf({ kind, value, hand, points_at: target, excluded }) {
-  if (excluded) return "Not part of the clock";
+export function nameOf({ kind, value, hand, points_at: target, excluded }) {
+  if (excluded) return "Left out";
   if (kind === "numeral") return `Numeral ${value}`;
   return words([hand, kind, target && `at ${target}`].filter(Boolean).join(" "));
 }
 
-const percent = (share) => (share < 0.01 ? "under 1%" : share > 0.99 ? "Over 99%" : `${Math.round(100 * share)}%`);
+export const percent = (share = 1) => (share < 0.01 ? "under 1%" : share > 0.99 ? "Over 99%" : `${Math.round(100 * share)}%`);
 
-export function corrector(drawing, strokes, { correct, split, close }) {
-  const symbol = drawing.symbols.find((each) => `${each.strokes}` === `${strokes}`);
+/** `symbol` is what the selected ink was read as, if it is just one symbol's. */
+export function corrector(drawing, strokes, symbol, { correct, teach, split, close }) {
   const offer = (text, reading) => button(text, () => correct(reading));
   const same = symbol && !symbol.excluded && { kind: symbol.kind, value: symbol.value, hand: symbol.hand };
   const sureness = symbol?.corrected ? "Set by the examiner" : symbol && `${percent(symbol.confidence)} sure`;
@@ -45,20 +45,27 @@ export function corrector(drawing, strokes, { correct, split, close }) {
         "div.row",
         {},
         !symbol.corrected && offer("That's right", { ...same, replaced: symbol.replaced }),
-        symbol.alternatives.map(({ kind, value, confidence }) =>
+        symbol.alternatives?.map(({ kind, value, confidence }) =>
           offer(`${nameOf({ kind, value })} (${percent(confidence)})`, { kind, value }),
         ),
       ),
-    h("div.keypad", {}, HOURS.map((value) => offer(`${value}`, { kind: "numeral", value }))),
+    drawing.kinds
+      ? h("div.keypad.kinds", {}, drawing.kinds.map((kind) => offer(words(kind), { kind })))
+      : clockKeypads(offer, () => askForMore(symbol, correct)),
     h(
-      "div.keypad.kinds",
+      "div.row",
       {},
-      KINDS.map(([text, reading]) => offer(text, reading)),
-      button("More…", () => askForMore(symbol, correct)),
+      drawing.teachable && button("Teach", teach, { className: "primary" }),
+      offer(drawing.kinds ? "Leave out" : "Not part of the clock", { kind: "excluded", parts: [] }),
+      strokes[0] > 0 && button("Split here", split),
     ),
-    h("div.row", {}, offer("Not part of the clock", { kind: "excluded" }), strokes[0] > 0 && button("Split here", split)),
   );
 }
+
+const clockKeypads = (offer, more) => [
+  h("div.keypad", {}, HOURS.map((value) => offer(`${value}`, { kind: "numeral", value }))),
+  h("div.keypad.kinds", {}, CLOCK_READINGS.map(([text, reading]) => offer(text, reading)), button("More…", more)),
+];
 
 function askForMore(symbol, correct) {
   const kinds = ["numeral", "hand", "other"].map((kind) => [kind, words(kind)]);

@@ -6,9 +6,11 @@ const drawingsIn = (view) => [...Object.values(view?.test?.drawings ?? {}), view
 export class Feed {
   view = null;
   problem = "";
+  #shape = null;
   #live = { id: null, strokes: [] };
   #timer = 0;
   #wantsInk = true;
+  #fetching = false;
   #queue = Promise.resolve();
 
   constructor(link, subject, { inked, changed }) {
@@ -18,11 +20,16 @@ export class Feed {
   hear(kind, message) {
     if (kind === "snapshot") {
       this.#live = { id: message.drawing, strokes: message.strokes ?? [] };
+      this.#shape = null;
       this.refresh(true);
     } else if (kind === "ink") {
       this.#write(message);
+    } else if (kind === "shape") {
+      this.#shape = message;
+      this.inked();
     } else if (kind === "labels" || kind === "test") {
-      if (kind === "labels") this.#label(message);
+      // Only a clock has more to it than its labels.
+      if (kind === "labels" && this.#label(message) && message.mode !== "clock") return this.changed();
       this.#timer ||= setTimeout(() => this.refresh(), REFRESH_MS);
     } else if (kind === "status" && (this.problem || !this.view)) {
       this.refresh(true);
@@ -32,6 +39,11 @@ export class Feed {
   /** What was fetched, then whatever has been drawn since. */
   strokesOf({ strokes = [], next }) {
     return next && next[0] === this.#live.id ? [...strokes, ...this.#live.strokes.slice(next[1])] : strokes;
+  }
+
+  /** What the stroke that is being drawn looks like becoming, in a mode that says. */
+  shapeIn({ next }) {
+    return next?.[0] === this.#shape?.drawing ? this.#shape : null;
   }
 
   refresh(withInk = false) {
@@ -47,7 +59,7 @@ export class Feed {
 
   async #fetch() {
     const ink = this.#wantsInk;
-    this.#wantsInk = false;
+    [this.#wantsInk, this.#fetching] = [false, true];
     try {
       const view = await this.link.request("view", { ...this.subject, ink });
       if (!ink && !drawingsIn(view).every((drawing) => this.#reuseInk(drawing))) return void this.refresh(true);
@@ -56,6 +68,7 @@ export class Feed {
       this.#wantsInk = true;
       this.problem = error.retry ? "" : error.message;
     }
+    this.#fetching = false;
     this.changed();
   }
 
@@ -80,10 +93,12 @@ export class Feed {
   }
 
   /** The bus labels journals, so this holds only for a drawing that has not been split or joined. */
-  #label({ drawing: id, strokes: count, symbols, quarter_turns }) {
+  #label({ drawing: id, strokes: count, mode, symbols, connections, quarter_turns }) {
+    this.#shape = null;
     const drawing = drawingsIn(this.view).find((each) => `${each.parts}` === `${[id, 0, null]}`);
-    if (!drawing || this.strokesOf(drawing).length < count) return;
-    Object.assign(drawing, { symbols, quarter_turns });
+    if (!drawing || this.strokesOf(drawing).length < count || mode !== (drawing.mode ?? "clock")) return false;
+    Object.assign(drawing, { symbols, connections, quarter_turns });
     this.inked();
+    return !this.#fetching && symbols.every(({ kind }) => drawing.kinds?.includes(kind));
   }
 }

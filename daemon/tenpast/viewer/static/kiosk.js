@@ -1,9 +1,8 @@
 // The patient's page. It is never sent a label, which would be feedback.
 import { Link, newId } from "./link.js";
-import { Outbox } from "./outbox.js";
+import { HEARTBEAT_MS, Outbox } from "./outbox.js";
 import { Pad } from "./pad.js";
 
-const HEARTBEAT_MS = 1000;
 const THANKS_MS = 5000;
 const awayMs = 1000 * (Number(new URLSearchParams(location.search).get("away")) || 120);
 const $ = (id) => document.getElementById(id);

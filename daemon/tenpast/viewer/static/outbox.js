@@ -1,3 +1,4 @@
+export const HEARTBEAT_MS = 1000;
 const RETRY_MS = 300;
 const BATCH = 500;
 

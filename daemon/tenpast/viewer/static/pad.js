@@ -1,4 +1,4 @@
-const SIDE = 1000;
+export const SIDE = 1000;
 const PALM_PIXELS = 45;
 const MOVED = 6;
 const TICK = 1e-5;
@@ -22,9 +22,17 @@ export class Pad {
     };
   }
 
+  get isDown() {
+    return !!this.#stroke;
+  }
+
   clear() {
     this.lift();
     this.#stylusSeen = false;
+    this.wipe();
+  }
+
+  wipe() {
     this.pen.reset();
     this.pen.scale(this.canvas.width / SIDE, this.canvas.width / SIDE);
     Object.assign(this.pen, { lineWidth: 3.5, lineCap: "round", lineJoin: "round", strokeStyle: "#16212b" });

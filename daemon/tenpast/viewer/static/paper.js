@@ -1,18 +1,21 @@
+import { annotate, caption } from "./captions.js";
+import { colour, inkOf } from "./colours.js";
 import { h } from "./dom.js";
-import { boxOf, distanceTo, holds, isCaught, middleOf, sideOf } from "./geometry.js";
+import { boxOf, holds, isCaught, middleOf, nearest, partsOf, sideOf, slice } from "./geometry.js";
 import { cleared, Layer } from "./layer.js";
 
 const SMALLEST_VIEW = { mm: 60, px: 400 };
 const TAP_PIXELS = 22;
-const colours = {};
-const colour = (name) => (colours[name] ??= getComputedStyle(document.body).getPropertyValue(`--${name}`));
 
 /** Draws ink. Labelled strokes lie on a canvas that seldom changes, and the moving pen on one above it. */
 export class Paper {
   #settled = new Layer();
+  #captions = h("canvas");
+  #captioned = [];
   #moving = h("canvas");
   #empty = h("p.empty");
-  element = h("div.paper", { role: "img", ariaLabel: "The drawing" }, this.#settled.canvases, this.#moving, this.#empty);
+  #canvases = [...this.#settled.canvases, this.#captions, this.#moving];
+  element = h("div.paper", { role: "img", ariaLabel: "The drawing" }, this.#canvases, this.#empty);
   #scene = { strokes: [], symbols: [], selected: [] };
   #view = null;
   #matrix = new DOMMatrix();
@@ -38,15 +41,16 @@ export class Paper {
       if (loop && sideOf(boxOf([loop])) * this.#scale > TAP_PIXELS / 2) {
         return onLasso([...strokes.keys()].filter((index) => isCaught(strokes[index], loop)));
       }
-      const distances = strokes.map((stroke) => distanceTo(stroke, this.#inkAt(event)) * this.#scale);
-      const least = Math.min(...distances);
-      onTap(least < TAP_PIXELS ? distances.indexOf(least) : null);
+      const point = this.#inkAt(event);
+      const [hit] = strokes.map((each, stroke) => ({ stroke, ...nearest(each, point) })).sort((a, b) => a.distance - b.distance);
+      onTap(...(hit?.distance * this.#scale < TAP_PIXELS ? [hit.stroke, hit.index] : [null]));
     };
   }
 
-  /** `scene` has a drawing's fields, with `selected` strokes, `peeled`, `until` (a time) and `caption`. */
+  /** `scene` has a drawing's fields, with `selected` parts, `peeled`, `until` (a time), the live `shape`,
+   * a `frame` to show whatever the ink, and a `placeholder`. */
   show(scene) {
-    if (scene.id !== this.#scene.id || scene.peeled !== this.#scene.peeled) this.#view = null;
+    if (["id", "peeled", "frame"].some((name) => scene[name] !== this.#scene[name])) this.#view = null;
     this.#scene = scene;
     this.#repaint();
   }
@@ -86,23 +90,47 @@ export class Paper {
   }
 
   #paint() {
-    const { strokes, symbols, peeled, until = Infinity, caption = "" } = this.#scene;
-    this.#empty.textContent = strokes.length ? "" : caption;
+    const { strokes, symbols, kinds, peeled, shape, until = Infinity, placeholder = "" } = this.#scene;
+    this.#empty.textContent = strokes.length ? "" : placeholder;
     this.#fit();
     const owners = [];
-    for (const symbol of symbols) for (const index of symbol.strokes) owners[index] = symbol;
+    for (const symbol of symbols) {
+      for (const [index, first, end] of partsOf(symbol)) (owners[index] ??= []).push({ symbol, first, end });
+    }
     const isSettled = (index) => owners[index] && !(strokes[index].t?.at(-1) > until);
     const lifts = peeled ? this.#lifts() : new Map();
     const jobs = [...strokes.keys()].filter(isSettled).map((index) => this.#job(index, owners[index], lifts));
     const done = this.#settled.paint([this.#sheetJob(), ...jobs]);
     if (!done) this.#repaint();
+    this.#annotate(kinds && until === Infinity);
 
     const pen = cleared(this.#moving);
     for (const [index, stroke] of strokes.entries()) {
       const awaited = !done && index === strokes.length - 1;
-      if (awaited || !isSettled(index)) this.#trace(pen, stroke, owners[index]?.kind ?? "text", 2.4, { until });
+      const ink = owners[index] ? inkOf(owners[index][0].symbol, kinds) : shape ? "noise" : "text";
+      if (awaited || !isSettled(index)) this.#trace(pen, stroke, ink, 2.4, { until });
     }
+    if (shape?.x) this.#paintShape(pen, shape);
     if (this.#loop) this.#trace(pen, this.#loop, "accent", 1.5, { dashed: true });
+  }
+
+  #paintShape(pen, shape) {
+    const ink = shape.snapped ? inkOf(shape, this.#scene.kinds ?? []) : "quiet";
+    this.#trace(pen, shape, ink, 3, {});
+    caption(pen, `${shape.kind} ${Math.round(100 * shape.confidence)}%`, ink, boxOf([this.#onScreen(shape)]));
+  }
+
+  #annotate(wanted) {
+    const state = wanted ? [this.#scene.symbols, `${this.#matrix}`] : [];
+    if ([0, 1].every((index) => state[index] === this.#captioned[index])) return;
+    this.#captioned = state;
+    const pen = cleared(this.#captions);
+    if (wanted) annotate(pen, this.#scene, (stroke) => this.#onScreen(stroke));
+  }
+
+  #onScreen({ x, y }) {
+    const points = x.map((each, i) => this.#place(each, y[i]));
+    return { x: points.map((point) => point[0]), y: points.map((point) => point[1]) };
   }
 
   #sheetJob() {
@@ -116,21 +144,33 @@ export class Paper {
     return { key: `${[id, face, this.#matrix, devicePixelRatio]}`, draw };
   }
 
-  #job(index, symbol, lifts) {
-    const { strokes, selected } = this.#scene;
-    const [stroke, lift] = [strokes[index], lifts.get(symbol)];
-    const name = symbol.excluded ? "excluded" : symbol.kind;
-    const halo = selected.includes(index) ? "chosen" : symbol.doubtful && "doubt";
+  /** A stroke, as lines to draw over what is there already and under it. */
+  #job(index, owners, lifts) {
+    const { strokes, selected, kinds } = this.#scene;
+    const [stroke, over, under] = [strokes[index], [], []];
+    // Each part reaches to the next one's first point, so that the stroke is unbroken.
+    const part = (first, end) => (first > 0 || end < stroke.x.length ? slice(stroke, first, end + 1) : stroke);
+    for (const [own, first, end] of selected) {
+      if (own === index) under.push([part(first, end), "chosen", 18, { lift: lifts.get(owners[0].symbol) }]);
+    }
+    if (owners[0].symbol.parts) over.push([stroke, "noise", 1.2, {}]);
+    for (const { symbol, first, end } of owners) {
+      const [ink, lift, leads] = [inkOf(symbol, kinds), lifts.get(symbol), index === symbol.strokes[0]];
+      const style = { dashed: symbol.replaced && !lift, lift };
+      over.push(symbol.path ? [stroke, "noise", 1.6, {}] : [part(first, end), ink, 2.4, style]);
+      if (symbol.path && leads) over.push([symbol.path, ink, 3, {}]);
+      if (symbol.doubtful) under.push([part(first, end), "doubt", 13, { lift }]);
+      const [x, y] = [stroke.x[0], stroke.y[0]];
+      if (lift && leads) under.push([{ x: [x, x + lift[0]], y: [y, y + lift[1]] }, "noise", 1, { dashed: true }]);
+    }
     const draw = (pen) => {
       pen.globalCompositeOperation = "source-over";
-      this.#trace(pen, stroke, name, 2.4, { dashed: symbol.replaced && !lift, lift });
+      for (const line of over) this.#trace(pen, ...line);
       pen.globalCompositeOperation = "destination-over";
-      if (halo) this.#trace(pen, stroke, halo, halo === "chosen" ? 18 : 13, { lift });
-      if (!lift || index !== symbol.strokes[0]) return;
-      const [x, y] = [stroke.x[0], stroke.y[0]];
-      this.#trace(pen, { x: [x, x + lift[0]], y: [y, y + lift[1]] }, "noise", 1, { dashed: true });
+      for (const line of under) this.#trace(pen, ...line);
     };
-    return { key: `${[index, stroke.x.length, stroke.x[0], name, halo, symbol.replaced, lift]}`, draw };
+    const look = ([{ x }, ink, , { dashed, lift }]) => [x.length, x[0], ink, dashed, lift];
+    return { key: `${[index, over.map(look), under.map(look)]}`, draw };
   }
 
   /** How far to move replaced ink outwards, the oldest furthest, and crossings-out inwards. */
@@ -153,11 +193,12 @@ export class Paper {
 
   /** The view grows in steps, so that the ink doesn't swim while it is being drawn. */
   #fit() {
-    const { strokes, units, peeled, printed_face: face, quarter_turns: turns = 0 } = this.#scene;
+    const { strokes, units, peeled, frame, printed_face: face, quarter_turns: turns = 0 } = this.#scene;
     const rim = face ? [{ x: [face[0] - face[2], face[0] + face[2]], y: [face[1] - face[2], face[1] + face[2]] }] : [];
     const ink = boxOf([...strokes, ...rim]);
-    if (ink[0] > ink[2]) return;
-    if (!this.#view || !holds(this.#view, ink)) {
+    if (frame) this.#view = frame;
+    else if (ink[0] > ink[2]) return;
+    else if (!this.#view || !holds(this.#view, ink)) {
       const [x, y] = middleOf(ink);
       const half = Math.max(sideOf(ink) * (peeled ? 0.7 : 0.55), (SMALLEST_VIEW[units] ?? 1) / 2);
       this.#view = [x - half, y - half, x + half, y + half];

@@ -1,0 +1,28 @@
+import { h } from "./dom.js";
+import { newId } from "./link.js";
+import { HEARTBEAT_MS, Outbox } from "./outbox.js";
+import { Pad } from "./pad.js";
+
+/** Lets the examiner draw as a kiosk's pen, outside any test. The ink comes back over the bus, labelled. */
+export class Sketchpad {
+  element = h("canvas.pad", { width: 1000, height: 1000, hidden: true, ariaLabel: "Draw here" });
+  #sheet = { sheet: newId() };
+  #heartbeat = 0;
+  #pad;
+
+  constructor(link) {
+    const outbox = new Outbox(link, () => outbox.idle && !this.#pad.isDown && this.#pad.wipe());
+    this.#pad = new Pad(this.element, {
+      inked: (samples, continues) => {
+        outbox.ink(this.#sheet, samples, continues);
+        this.#heartbeat ||= setInterval(() => outbox.idle && outbox.send("kiosk_ink", this.#sheet), HEARTBEAT_MS);
+      },
+      lifted: () => outbox.lift(this.#sheet),
+    });
+    this.#pad.clear();
+  }
+
+  close() {
+    clearInterval(this.#heartbeat);
+  }
+}
