@@ -1,6 +1,5 @@
 """The pages, in real Chromium."""
 
-
 import numpy as np
 from playwright.async_api import expect
 from tests.rig.bedside import browsing, on_screen, painted, press, samples_of, viewing, ward
