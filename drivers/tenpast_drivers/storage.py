@@ -24,9 +24,14 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def draft_of(path: Path) -> Path:
+    """What a crash during `save` can leave behind."""
+    return path.with_name(f".{path.name}.new")
+
+
 def save(path: Path, data: bytes) -> None:
     """Replace a file whole or not at all, and return once that is on disk."""
-    draft = path.with_name(f".{path.name}.new")
+    draft = draft_of(path)
     with open(open_private(draft, os.O_TRUNC), "wb") as file:
         file.write(data)
     sync(draft)

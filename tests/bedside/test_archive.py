@@ -1,14 +1,17 @@
 """Reading a data folder with no daemon."""
 
+import asyncio
+import json
 import pickle
+from datetime import date, timedelta
 
 import pytest
-from tests.rig.bedside import bedside
+from tests.rig.bedside import bedside, command
 from tests.rig.daemons import journals
-from tests.rig.pens import line
+from tests.rig.pens import line, write
 
 from tenpast.casebook.archive import Archive
-from tenpast_protocols.errors import InkError
+from tenpast_protocols.errors import FilingError, InkError
 
 
 def lengths(filed):
@@ -44,3 +47,54 @@ async def test_drawings_are_listed_as_they_are_filed(folder):
     last.unlink()
     with pytest.raises(InkError, match="missing"):
         loose.load()
+
+
+async def test_tests_are_filtered(folder):
+    async with bedside(folder) as bed:
+        loose = (await bed.write(line(0)))["drawing"]
+        for test, participant, visit in (("a", "P1", "1"), ("b", "P10", "1"), ("c", "P1", "2")):
+            await bed.ask("begin_test", test=test, participant=participant, visit=visit)
+        await bed.ask("sign_off", test="a", by="me")
+    today = date.fromtimestamp(json.loads((await command(folder, "tests", "a", "--json")).stdout)["began"])
+    for arguments, expected in (
+        ("", "a b c"),
+        ("--participant P1", "a c"),
+        ("--participant P1 --visit 1", "a"),
+        ("--outcome open", "c"),
+        ("--unsigned --outcome interrupted", "b"),
+        ("--signed", "a"),
+        (f"a --since {today} --until {today}", "a"),
+        (f"--until {today - timedelta(1)}", ""),
+        ("--pen other", ""),
+        ("--unassigned", loose),
+    ):
+        listed = (await command(folder, "tests", *arguments.split())).stdout
+        assert [row.split()[0] for row in listed.splitlines()] == expected.split()
+
+
+async def test_a_backup_made_during_a_test_can_be_served(folder):
+    copy = folder / "copy"
+    copy.mkdir()
+    async with bedside(folder) as bed:
+        await bed.ask("begin_test", test="done")
+        await bed.write(line(0, 3))
+        await bed.ask("begin_test", test="open")
+        await bed.ask("sign_off", test="done", by="me")
+        signed = await bed.ask("result", test="done")
+        await bed.write(line(1, 4))
+        bed.pen.longest_delay = 0.002
+        drawing = asyncio.create_task(write(bed.pen, *(line(2 + number, 5) for number in range(30))))
+        await bed.bus.labels("bed", 4)
+        await command(folder, "backup", "--out", copy / "data")
+        await drawing
+        await bed.bus.labels("bed", 32)
+        assert await bed.filed("open") == {"command": [4] + [5] * 30}
+        with pytest.raises(FilingError, match="exists"):
+            await command(folder, "backup", "--out", copy / "data")
+    assert not (copy / "data/run").exists()
+    assert not any(path.stat().st_mode & 0o077 for path in (copy / "data").rglob("*"))
+    async with bedside(copy) as bed:
+        assert await bed.ask("result", test="done") == signed | {"run": bed.bus.status["run"]}
+        restored = (await bed.drawings("open"))["command"]
+        assert [len(each["x"]) for each in restored["strokes"]][:3] == [4, 5, 5]
+        assert restored["recording"]["gaps"]

@@ -214,3 +214,21 @@ async def test_pens_that_advertise_no_address_each_find_their_own_bed(folder, db
                 assert (await bus.labels(f"bed{n}", 1))["symbols"][0]["value"] == n
     assert {request.opcode for request in pens[0].firmware.requests} <= {wire.VERSION}
     assert [pen.firmware.failed_passwords for pen in pens] == [0, 0, 0]
+
+
+async def test_erased_ink_does_not_come_back_from_the_pens_memory(folder, dbus):
+    async with bedside(folder, dbus) as (pen, bus):
+        await request(folder, "begin_test", pen="bed", test="withdrawn")
+        await write(pen, line(0, 2))
+        await bus.labels("bed", 1)
+        await drop(pen, bus)
+        await write(pen, line(0.01, 3))
+        await asyncio.sleep(0.05)
+        await request(folder, "finish_test", pen="bed", test="withdrawn")
+        await request(folder, "erase", pen="bed", test="withdrawn", change="c")
+        await write(pen, line(100, 4))
+        for _ in range(2):
+            await reconnect(pen, bus, folder)
+            await drop(pen, bus)
+            shutil.rmtree(folder / "data/devices")
+            assert shape(folder) == [[4]]

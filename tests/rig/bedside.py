@@ -9,8 +9,10 @@ from functools import cache
 import pytest
 from tests.rig.daemons import request, serving, until
 from tests.rig.pens import one_bed, serial_pen, write
+from typer.testing import CliRunner
 
 from tenpast.assessment.engine import recognition
+from tenpast.cli import app
 from tenpast.client import Client
 from tenpast.viewer.server import Site, Viewer
 from tenpast.viewer.tokens import Tokens
@@ -146,3 +148,9 @@ async def painted(page, colour, wanted=True):
 
 def press(page, name):
     return page.get_by_role("button", name=name, exact=True).last.click()
+
+
+async def command(folder, *arguments, **options):
+    """Runs `tenpast` on the data folder, in a thread so that a daemon on this loop can answer."""
+    arguments = [*map(str, arguments), f"--data-dir={folder / 'data'}"]
+    return await asyncio.to_thread(CliRunner().invoke, app, arguments, catch_exceptions=False, **options)

@@ -1,18 +1,22 @@
 """One pen's casebook: an append-only file of entries, framed like a journal, and the filing they make."""
 
-from collections.abc import Iterable
+import os
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 
 from tenpast.casebook import entries
-from tenpast.casebook.entries import AnyEntry, Change, Undo
+from tenpast.casebook.entries import AnyEntry, Change, Erase, Undo
 from tenpast.casebook.filing import Filing
+from tenpast_drivers import storage
 from tenpast_protocols.errors import FilingError, TenpastError
 from tenpast_protocols.journal import framing
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(AnyEntry).decode
+_REFILINGS = (entries.Split, entries.Join, entries.Move, entries.Swap)
 
 
 class Casebook:
@@ -20,12 +24,12 @@ class Casebook:
         self.pen = pen
         self.path = data_dir / "tests" / pen / "casebook.tpc"
         self.journals = data_dir / "journals" / pen
-        self.filing = Filing()
         self.damaged = False
         self.latest = 0.0
         """When the last entry was made."""
+        self.filing = Filing()
         self.changes: dict[str, tuple[Change, set[str]]] = {}
-        """Those in force, oldest first, each with the ids that it concerns."""
+        """Those that can be undone, oldest first, each with the ids that it concerns."""
         self._standing: list[AnyEntry] = []
         self._seen: set[str] = set()
         self._load()
@@ -44,6 +48,22 @@ class Casebook:
         touched = self._undo(entry) if isinstance(entry, Undo) else self._apply(entry)
         return framing.seal(_pack(entry)), touched
 
+    def append(self, entry: AnyEntry) -> None:
+        """For a pen that no daemon is serving. Returns once the entry is on the disk."""
+        frame, _ = self.enter(msgspec.structs.replace(entry, pen="", at=time.time()))
+        with os.fdopen(storage.open_private(self.path, os.O_APPEND), "ab") as file:
+            file.write(frame)
+        storage.sync(self.path)
+
+    def read(self) -> list[AnyEntry]:
+        """Every entry in the file, undone or not."""
+        return list(self._decode(self.path.read_bytes() if self.path.exists() else b""))
+
+    def rewrite(self, kept: Iterable[AnyEntry]) -> None:
+        storage.save(self.path, b"".join(framing.seal(_pack(entry)) for entry in kept))
+        self.filing, self.changes, self._standing = Filing(), {}, []
+        self._load()
+
     def journal_path(self, journal: str) -> Path:
         return self.journals / f"{journal}.tpj"
 
@@ -54,6 +74,12 @@ class Casebook:
         if isinstance(entry, Change):
             self._seen.add(entry.change)
             self.changes[entry.change] = entry, touched
+        if isinstance(entry, Erase):  # the ink that they would put back may be gone
+            self.changes = {
+                name: (change, concerned)
+                for name, (change, concerned) in self.changes.items()
+                if not (isinstance(change, _REFILINGS) or concerned & touched)
+            }
         return touched
 
     def _undo(self, undo: Undo) -> set[str]:
@@ -73,7 +99,7 @@ class Casebook:
         return touched
 
     def _load(self) -> None:
-        read = list(self._read(self.path.read_bytes() if self.path.exists() else b""))
+        read = self.read()
         undos = [entry for entry in read if isinstance(entry, Undo)]
         self._seen = {name for undo in undos for name in (undo.change, undo.undoes)}
         skipped = set(self._seen)
@@ -86,7 +112,7 @@ class Casebook:
                     if isinstance(entry, entries.Drawn):  # its test is lost, but its ink can still be found
                         self._apply(msgspec.structs.replace(entry, test=None))
 
-    def _read(self, data: bytes) -> Iterable[AnyEntry]:
+    def _decode(self, data: bytes) -> Iterator[AnyEntry]:
         for frame in filter(None, data.split(framing.MARK)):
             try:
                 yield _unpack(framing.unseal(frame))

@@ -27,6 +27,15 @@ class Part(NamedTuple):
         return ref[0] == self.journal and self.start <= ref[1] and (self.end is None or ref[1] < self.end)
 
 
+class Stretch(NamedTuple):
+    """Where and when some ink was drawn, by its pen's own clock."""
+
+    device: str
+    page: str | None
+    start: float
+    end: float
+
+
 class Entry(Struct, tag_field="command", kw_only=True, omit_defaults=True):
     pen: str = ""
     at: float = 0
@@ -185,10 +194,22 @@ class Transcript(Annotate, tag="transcript"):
     """WebVTT or SRT, unless `remarks` are given."""
 
 
+class Erase(Change, tag="erase"):
+    """The one change that can't be undone."""
+
+    test: Id | None = None
+    drawing: Id | None = None
+    folios: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+    stretches: tuple[Stretch, ...] = ()
+    done: bool = False
+
+
 class Undo(Change, tag="undo"):
     undoes: Id
 
 
+Annotation = Note | Transcript
 Mend = Recode | Swap | Split | Join | Move | Correct | ChooseAttempt | Vouch | TraceFace | Undo
-Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend | Note | Transcript
+Command = BeginTest | BeginDrawing | FinishTest | SignOff | Mend | Annotation | Erase
 AnyEntry = Command | Drawn | Lapsed

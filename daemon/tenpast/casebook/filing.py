@@ -22,7 +22,7 @@ class Test:
     lapsed: bool = False
     drawings: dict[Condition, "Folio"] = field(default_factory=dict)
     signed: list[entries.SignOff] = field(default_factory=list)
-    notes: list[entries.Annotate] = field(default_factory=list)
+    notes: list[entries.Annotation] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Folio:
     condition: Condition = "command"
     attempt: int | None = None
     vouched: int = 0
-    notes: list[entries.Annotate] = field(default_factory=list)
+    notes: list[entries.Annotation] = field(default_factory=list)
     mode: str = CLOCK
     """How it is read while it is in no test."""
 
@@ -49,6 +49,13 @@ class Filing:
         self.corrections: dict[Ref, list[entries.Correct]] = {}
         self.open: Test | None = None
         self.traced: Rim | None = None
+        self.erasing: list[entries.Erase] = []
+        """Erasures whose files are still to be dealt with."""
+        self.stretches: list[entries.Stretch] = []
+        """Of all the ink that has been erased."""
+        self.unclaimed: dict[str, int] = {}
+        """Journals whose last drawing was erased, each with the stroke at which another would begin."""
+        self._erased_times: list[float | None] = []
         self._touched: set[str] = set()
 
     def apply(self, entry: entries.AnyEntry) -> set[str]:
@@ -94,11 +101,18 @@ class Filing:
             case entries.TraceFace():
                 self.folio(entry.drawing)
                 self.traced = entry.face
-            case entries.Annotate():
+            case entries.Note() | entries.Transcript():
                 self._annotate(
                     self.folio(entry.drawing) if entry.drawing else self.test(entry.test or ""), entry
                 )
+            case entries.Erase():
+                self._erase(entry)
         return set(self._touched)
+
+    def boundaries(self) -> list[float]:
+        """When tests began and finished, erased ones too."""
+        times = [at for test in self.tests.values() for at in (test.began, test.finished)]
+        return [at for at in times + self._erased_times if at]
 
     def test(self, name: str) -> Test:
         if name not in self.tests:
@@ -123,6 +137,8 @@ class Filing:
 
     def _begin(self, entry: entries.BeginTest) -> None:
         form = self._form(entry.target, entry.printed, entry.face)
+        if any(each.test == entry.test for each in self.erasing):
+            raise FilingError(f"another test {entry.test} is still being erased")
         if self.open:
             self._finish(self.test(self.open.id), "interrupted", entry.at)
         self.tests[entry.test] = Test(entry.test, entry.participant, entry.visit, form, entry.at)
@@ -137,6 +153,7 @@ class Filing:
             raise FilingError(f"test {test.id} has had another {entry.condition} drawing since")
         parts = list(entry.parts) or [Part(entry.drawing)]
         self.journals.update(part.journal for part in parts)
+        self.unclaimed.pop(parts[-1].journal, None)
         self.folios[entry.drawing] = Folio(entry.drawing, parts, entry.at, mode=entry.mode)
         self._move(self.folio(entry.drawing), test, entry.condition)
 
@@ -150,10 +167,24 @@ class Filing:
         test.visit = test.visit if entry.visit is None else entry.visit
         test.outcome = entry.outcome or test.outcome
 
-    def _annotate(self, owner: Test | Folio, entry: entries.Annotate) -> None:
+    def _annotate(self, owner: Test | Folio, entry: entries.Annotation) -> None:
         if isinstance(entry, entries.Transcript):
             owner.notes = [each for each in owner.notes if not isinstance(each, entries.Transcript)]
         owner.notes.append(entry)
+
+    def _erase(self, entry: entries.Erase) -> None:
+        """Nothing is refused here, so that damage to earlier entries can't stop an erasure."""
+        self.erasing += [] if entry.done else [entry]
+        self.stretches += entry.stretches
+        self._touched.update(filter(None, [entry.test, *entry.folios]))
+        for folio in filter(None, [self.folios.pop(name, None) for name in entry.folios]):
+            self._move(folio, None, folio.condition)
+            for journal in (part.journal for part in folio.parts if part.end is None):
+                ends = (part.end or 0 for part in entry.parts if part.journal == journal)
+                self.unclaimed[journal] = max(ends, default=0)
+        if test := self.tests.pop(entry.test or "", None):
+            self._erased_times += [test.began, test.finished or entry.at]
+            self.open = None if test is self.open else self.open
 
     def _swap(self, test: Test) -> None:
         for folio in test.drawings.values():

@@ -2,18 +2,15 @@
 
 import time
 from collections.abc import Iterable
-from typing import TypeVar
 
 from msgspec.structs import replace
 
-from tenpast.casebook.entries import Annotate, Note, Transcript
+from tenpast.casebook.entries import Annotation, Note, Transcript
 from tenpast.casebook.filing import Filing, Folio, Test
 from tenpast.casebook.gathering import Sheets, gather
 from tenpast.speech.remark import Remark
 from tenpast.speech.transcript import parse
 from tenpast_protocols.errors import FilingError
-
-Annotation = TypeVar("Annotation", bound=Note | Transcript)
 
 
 def timed(command: Annotation, filing: Filing, sheet_of: Sheets, current: Folio | None = None) -> Annotation:
@@ -56,7 +53,7 @@ def remarks_without_ink(test: Test) -> tuple[Remark, ...]:
     return () if test.drawings else _since(test.began, _remarks(test.notes))
 
 
-def _owner(command: Annotate, filing: Filing, current: Folio | None) -> Test | Folio:
+def _owner(command: Annotation, filing: Filing, current: Folio | None) -> Test | Folio:
     if command.drawing:
         return filing.folio(command.drawing)
     if command.test:
@@ -74,7 +71,7 @@ def _zero(owner: Test | Folio, sheet_of: Sheets) -> float:
     return min(sheet_of(folio.parts[0].journal).began for folio in folios)
 
 
-def _remarks(notes: Iterable[Annotate]) -> list[Remark]:
+def _remarks(notes: Iterable[Annotation]) -> list[Remark]:
     return [
         replace(remark, change=note.change).later(note.time or 0)
         for note in notes

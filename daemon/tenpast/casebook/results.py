@@ -54,6 +54,9 @@ class Results:
     def recognition(self, mode: str) -> Recognition[Recognizer]:
         return self._recognition if mode == CLOCK else self._other_modes(mode)
 
+    def forget(self) -> None:
+        self._work.clear()
+
     def gather(self, folio: Folio) -> Gathered:
         return gather(folio, self._sheet_of)
 

@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from tenpast.cli import casebook, convert, demo, doctor, evaluate, follow, keys, pens, serve, train, viewer
+from tenpast.cli import (
+    casebook,
+    convert,
+    demo,
+    doctor,
+    evaluate,
+    follow,
+    keys,
+    pens,
+    records,
+    serve,
+    train,
+    viewer,
+)
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
 
@@ -40,9 +53,11 @@ for command in (
     follow.status,
     convert.label,
     convert.export,
-    casebook.tests,
+    records.tests,
+    records.note,
     casebook.report,
     casebook.corrections,
+    records.backup,
     train.train,
     pens.scan,
     pens.register,

@@ -1,4 +1,4 @@
-"""`tenpast tests`, `report` and `corrections`. They read the data folder, so no daemon need be running."""
+"""`tenpast report` and `corrections`. They read the data folder, so no daemon need be running."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import AsJson, ConfigFile, DataDir, Model, ModeOption, home
+from tenpast.cli.options import ConfigFile, DataDir, Model, ModeOption
 from tenpast.cli.output import Force, Out, output
 from tenpast.cli.terminal import complain, printable
 from tenpast_protocols.errors import FilingError
@@ -17,22 +17,6 @@ if TYPE_CHECKING:
     from tenpast.service.config import Config
 
 Pen = Annotated[str | None, Option(metavar="NAME", help="Look only at this pen's tests.")]
-
-
-def tests(
-    pen: Pen = None, data_dir: DataDir = None, config: ConfigFile = None, as_json: AsJson = False
-) -> None:
-    """List the tests that have been given."""
-    from datetime import datetime
-
-    from tenpast.casebook.results import summary
-
-    for book in _books(home(config, data_dir), pen):
-        for test in book.filing.tests.values():
-            state = [test.outcome or "open", f"signed v{len(test.signed)}" if test.signed else "unsigned"]
-            began = f"{datetime.fromtimestamp(test.began):%Y-%m-%d %H:%M}"
-            cells = [test.id, book.pen, began, test.participant or "-", test.visit or "-", *state]
-            print(json.dumps({"pen": book.pen} | summary(test)) if as_json else printable("  ".join(cells)))
 
 
 def report(
@@ -54,7 +38,7 @@ def report(
     from tenpast.viewer.report import render
 
     settings = load_config(config, data_dir=data_dir)
-    books = [book for book in _books(settings.data_dir, pen) if test in book.filing.tests]
+    books = [book for book in open_books(settings.data_dir, pen) if test in book.filing.tests]
     if not books:
         raise FilingError(f"there is no test {test} in {settings.data_dir}; `tenpast tests` lists them")
     if len(books) > 1:
@@ -84,14 +68,14 @@ def corrections(
 
     settings, count = load_config(config, data_dir=data_dir), 0
     with output(out, force) as file:
-        for book in _books(settings.data_dir, pen):
+        for book in open_books(settings.data_dir, pen):
             for example in _results(book, settings, mode, model).examples(mode):
                 print(json.dumps(example, separators=(",", ":")), file=file)
                 count += 1
     print(f"{count} corrected drawing{'s' * (count != 1)}")
 
 
-def _books(data_dir: Path, pen: str | None) -> list["Casebook"]:
+def open_books(data_dir: Path, pen: str | None) -> list["Casebook"]:
     from tenpast.casebook.casebook import casebooks
 
     if not data_dir.is_dir():

@@ -19,6 +19,7 @@ from tenpast.casebook.notes import timed
 from tenpast.casebook.results import Results, summary
 from tenpast.recognizer import Assessor, Recognition, Recognizer
 from tenpast.service import kiosk
+from tenpast.service.eraser import Eraser
 from tenpast.service.notebook import Notebook
 from tenpast.service.recorder import Recorder
 from tenpast.service.scribe import Scribe
@@ -26,7 +27,7 @@ from tenpast_drivers import storage
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.bus import Message
 from tenpast_protocols.errors import FilingError
-from tenpast_protocols.journal.records import BY_REQUEST, Noted
+from tenpast_protocols.journal.records import BY_REQUEST, MAX_STROKES, Noted
 from tenpast_protocols.journal.sheet import Sheet
 
 NEWS_SECONDS = 0.1
@@ -46,6 +47,7 @@ class Desk:
     reread: Callable[[Sheet], None]
     publish: Callable[[Message], None]
     failed: Callable[[str], None]
+    forget: Callable[[set[str]], None]
 
 
 class Clerk:
@@ -61,15 +63,20 @@ class Clerk:
         self._notebooks: OrderedDict[str, Notebook] = OrderedDict()
         self._news: set[str] = set()
         self._active = steady_time() - abs(time.time() - book.latest)
+        self.eraser = Eraser(book, desk, self._sheet, self._carry_out, self._forget)
 
     @property
     def open(self) -> Test | None:
         return self.book.filing.open
 
     async def obey(self, command: entries.Command) -> Message:
+        if isinstance(command, entries.Erase):
+            await self.eraser.erase(command)
+            return {}
         if not self._is_repeat(command):
             if isinstance(command, entries.SignOff):
-                await self._sign(command)
+                with self.eraser.held_off():
+                    await self._sign(command)
             elif isinstance(command, entries.Note | entries.Transcript):
                 current = self.folio_of(sheet.id) if (sheet := self._desk.scribe.drawing) else None
                 self._enter(timed(command, self.book.filing, self._sheet, current))
@@ -92,6 +99,9 @@ class Clerk:
             if sheet.id not in self.book.filing.journals:
                 self._enter(self._place_for(sheet))
                 self._note(notebook, self.book.filing.folios[sheet.id])
+            elif len(sheet.traces) > (start := self.book.filing.unclaimed.get(sheet.id, MAX_STROKES + 1)):
+                rest = (entries.Part(sheet.id, start),)
+                self._enter(entries.Drawn(drawing=f"{sheet.id}+{start}", parts=rest, mode=sheet.setup.mode))
 
     def shelf(self) -> Iterator[Notebook]:
         """What the patient may go back to. When a drawing has been asked for, the next ink begins it."""
@@ -222,6 +232,10 @@ class Clerk:
         )
         return next(growing, None)
 
+    def _forget(self) -> None:
+        self._notebooks.clear()
+        self.results.forget()
+
     def _sheet(self, journal: str) -> Sheet:
         return self._notebook(journal).sheet
 
@@ -246,7 +260,8 @@ class Clerk:
 
     def _tell(self) -> None:
         news, self._news = self._news, set()
-        for test in sorted(map(self.book.filing.test, news), key=lambda test: test.began):
+        tests = self.book.filing.tests
+        for test in sorted((tests[name] for name in news & tests.keys()), key=lambda test: test.began):
             message = summary(test)
             try:
                 if self._desk.warm.is_set():

@@ -8,7 +8,9 @@ from typing import NoReturn
 import msgspec
 import zmq.asyncio
 
-from tenpast.casebook.entries import BeginTest, Command
+from tenpast.casebook import unattended
+from tenpast.casebook.casebook import Casebook
+from tenpast.casebook.entries import BeginTest, Command, Erase, Note, Transcript
 from tenpast.casebook.results import summary
 from tenpast.service import queries, teaching
 from tenpast.service.gate import Gate
@@ -96,6 +98,13 @@ class Control:
             case ReloadKeys():
                 await self._reload_keys()
                 return {}
+            case Erase() if grant is not OPERATOR:
+                raise BusError("only the daemon's own machine may erase")
+            case Erase() | Note() | Transcript() if request.pen not in pens and self._was_served(
+                request.pen, grant
+            ):
+                unattended.obey(request, Casebook(self._ward.data_dir, request.pen))
+                return {}
         if request.pen not in pens:
             raise BusError("there is no such pen")
         session = self._ward.sessions[request.pen]
@@ -112,6 +121,11 @@ class Control:
             case KioskStart() | KioskInk():
                 return await _serve_kiosk(request, session)
         return await session.obey(request)
+
+    def _was_served(self, pen: str, grant: Grant) -> bool:
+        """A pen that has been retired, or has not called since the restart, still has its tests."""
+        is_name = grant.covers(pen) and bus.NAME.fullmatch(pen)
+        return bool(is_name and (self._ward.data_dir / "tests" / pen).is_dir())
 
 
 async def _serve_kiosk(request: KioskStart | KioskInk, session: Session) -> bus.Message:

@@ -78,6 +78,12 @@ class Labeller:
             self._jobs.append(job)
             self.work()
 
+    def forget(self, journals: set[str]) -> None:
+        """Some of their ink is being erased."""
+        self._jobs = deque(job for job in self._jobs if job.sheet.id not in journals)
+        if self._sheet and self._sheet.id in journals:
+            self._sheet = self._recognizer = self._following = None
+
     def work(self) -> None:
         if self._jobs and self._warm.is_set() and not self._had_turn:
             self._had_turn = True

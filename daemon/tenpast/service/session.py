@@ -91,6 +91,7 @@ class Session:
             self.labeller.reread,
             partial(services.publisher.publish, bus.topic("test", self.name)),
             partial(self.faults.flash, "assessment"),
+            self._forget,
         )
         self.clerk = Clerk(
             Casebook(config.data_dir, self.name), services.modes.clock(self.name), desk, self._modes
@@ -133,6 +134,10 @@ class Session:
         self.faults.hold("link", reason)
 
     async def recover(self, stored: Stored) -> bool:
+        with self.clerk.eraser.recovering(stored) as unerased:
+            return not unerased.strokes or await self._recover(unerased)
+
+    async def _recover(self, stored: Stored) -> bool:
         scribe, recorder = self._scribe, self._recorder
         while True:
             current = scribe.notebook
@@ -147,8 +152,7 @@ class Session:
             if scribe.notebook is current:
                 break
         plan = recovery.Recovery(scribe, stored, steady_time(), recorder.new_path)
-        tests = self.clerk.book.filing.tests.values()
-        boundaries = [at for test in tests for at in (test.began, test.finished) if at]
+        boundaries = self.clerk.book.filing.boundaries()
         for notebook in plan.amend([current, *earlier] if current else earlier, boundaries):
             self._commit(notebook)
             self.labeller.reread(notebook.sheet)
@@ -261,6 +265,11 @@ class Session:
                 self.clerk.resumed(notebook.sheet)
             elif type(record) is Lost or type(record) is Whole:
                 self.clerk.changed(notebook.sheet.id)
+
+    def _forget(self, journals: set[str]) -> None:
+        self.labeller.forget(journals)
+        if self._labels and self._labels["drawing"] in journals:
+            self._labels = None
 
     def _in_test(self) -> bool:
         return self.clerk.open is not None

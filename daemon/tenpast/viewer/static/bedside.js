@@ -6,6 +6,7 @@ import { button, complain, h, update, words } from "./dom.js";
 import { Feed } from "./feed.js";
 import { partsOf } from "./geometry.js";
 import { newId } from "./link.js";
+import { Notes } from "./notes.js";
 import { SIDE } from "./pad.js";
 import { Paper } from "./paper.js";
 import { latestSymbols, legend } from "./reading.js";
@@ -36,15 +37,19 @@ export class Bedside {
   #examples = new Examples(this);
   #sketchpad;
   #replay = new Replay(() => this.#paint());
+  #notes = new Notes(this, ({ strokes, start }) => {
+    this.#replay.goTo(start);
+    this.#select({ strokes }, false);
+  });
   paper = new Paper({ onTap: (...place) => this.#tap(...place), onLasso: (strokes) => this.#select({ strokes }, true) });
 
   constructor(link, pen, subject) {
     Object.assign(this, { link, pen, isLive: Object.keys(subject).length === 0 });
     this.feed = new Feed(link, subject, { inked: () => this.#paint(), changed: () => this.#render() });
     this.#sketchpad = new Sketchpad(link);
-    this.paper.element.append(this.#sketchpad.element);
+    this.paper.element.append(this.#sketchpad.element, this.#notes.caption);
     const stage = h("section.card.stage", {}, this.#tools, this.paper.element, this.#replay.element, this.#legend);
-    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#examples.element));
+    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#notes.element, this.#examples.element));
   }
 
   get view() {
@@ -61,6 +66,7 @@ export class Bedside {
   }
 
   hear(kind, message) {
+    if (kind === "test" && message.erased && message.test === this.view?.test?.test) location.reload();
     this.feed.hear(kind, message);
     if (kind !== "status") return;
     this.#faults = message.faults.filter((fault) => fault.pen === this.pen).map((fault) => fault.message);
@@ -124,6 +130,7 @@ export class Bedside {
 
   #paint() {
     const drawing = this.drawing ?? { symbols: NO_SYMBOLS };
+    this.#notes.follow(this.#replay.until);
     this.paper.show({
       ...drawing,
       strokes: this.feed.strokesOf(drawing),
@@ -146,7 +153,8 @@ export class Bedside {
     if (!this.view) return;
     this.#follow();
     const [drawing, { test, drawing: loose }, { strokes, parts }] = [this.drawing, this.view, this.#selected];
-    this.#replay.cover(this.feed.strokesOf(drawing ?? {}));
+    this.#replay.cover(this.feed.strokesOf(drawing ?? {}), drawing?.notes);
+    this.#notes.show();
     this.#paint();
     this.#renderTools();
     const filed = test && { ...test, drawings: null, digest: test.outcome && test.digest };

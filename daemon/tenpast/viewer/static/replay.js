@@ -1,9 +1,13 @@
 import { button, h } from "./dom.js";
 
+/** Notes that are no further than this from the ink are replayed with it. */
+const MARGIN_SECONDS = 30;
+
 /** A scrubber over a drawing's own times. `until` is undefined when the whole drawing is shown. */
 export class Replay {
   until;
   #span = [0, 0];
+  #lastInk = 0;
   #frame = 0;
   #play = button("Replay", () => (this.#frame ? this.#pause() : this.#start()));
   #slider = h("input", { type: "range", min: 0, max: 1, step: "any", value: 1, ariaLabel: "Time" });
@@ -18,11 +22,21 @@ export class Replay {
     };
   }
 
-  cover(strokes) {
+  cover(strokes, notes = []) {
     const times = strokes.flatMap(({ t }) => (t?.length ? [t[0], t.at(-1)] : []));
-    this.#span = times.length ? [Math.min(...times), Math.max(...times)] : [0, 0];
+    const [first, last] = times.length ? [Math.min(...times), Math.max(...times)] : [0, 0];
+    const near = notes.filter(({ start, end }) => first - MARGIN_SECONDS < start && end < last + MARGIN_SECONDS);
+    this.#span = [Math.min(first, ...near.map(({ start }) => start)), Math.max(last, ...near.map(({ end }) => end + 1))];
+    this.#lastInk = last;
     this.#play.disabled = this.#slider.disabled = !times.length;
     this.#caption();
+  }
+
+  /** Pause at a time on the drawing's clock. */
+  goTo(time) {
+    const [start, end] = this.#span;
+    this.#pause();
+    this.#seek(start <= time && time < end ? (time - start) / (end - start) + 1e-9 : 1);
   }
 
   stop() {
@@ -59,6 +73,6 @@ export class Replay {
   }
 
   #caption() {
-    this.#clock.value = `${((this.until ?? this.#span[1]) - this.#span[0]).toFixed(1)} s`;
+    this.#clock.value = `${(this.until ?? this.#lastInk).toFixed(1)} s`;
   }
 }

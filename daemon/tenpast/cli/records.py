@@ -1,0 +1,247 @@
+"""`tenpast tests`, `note` and `backup`. They work whether or not a daemon is running."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
+from enum import StrEnum
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, confirm
+
+from tenpast.cli.casebook import Pen, open_books
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.terminal import complain, printable
+from tenpast_protocols.errors import ConfigError, FilingError
+
+if TYPE_CHECKING:
+    from tenpast.casebook.selection import Found
+
+ERASURE_SECONDS = 120
+Day = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="This day counts.")]
+
+
+class Outcome(StrEnum):
+    open = "open"
+    completed = "completed"
+    gave_up = "gave_up"
+    refused = "refused"
+    interrupted = "interrupted"
+
+
+def tests(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[ID]...", help="Tests, or unassigned drawings.")
+    ] = None,
+    participant: Annotated[str | None, Option(metavar="CODE")] = None,
+    visit: Annotated[str | None, Option(metavar="VISIT")] = None,
+    outcome: Outcome | None = None,
+    signed: Annotated[bool | None, Option("--signed/--unsigned")] = None,
+    since: Day = None,
+    until: Day = None,
+    pen: Pen = None,
+    unassigned: Annotated[bool, Option("--unassigned", help="List the drawings in no test instead.")] = False,
+    extract: Annotated[
+        Path | None, Option(metavar="DIR", help="Copy these tests, and nothing else, to a new data folder.")
+    ] = None,
+    erase: Annotated[
+        bool, Option("--erase", help="Erase them for good. Needs ids or --participant.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", help="Erase without asking.")] = False,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the tests that have been given, and extract or erase some."""
+    from tenpast.casebook.selection import Filter, named, tests_in, unassigned_in
+
+    if erase and (extract or not (ids or participant)):
+        raise FilingError("--erase needs ids or --participant, and no --extract")
+    folder = home(config, data_dir)
+    books = open_books(folder, pen)
+    cut_short = [(book, entry) for book in books for entry in book.filing.erasing]
+    for book, entry in cut_short:
+        if erase:
+            _send(folder, book.pen, "erase", test=entry.test, drawing=entry.drawing)
+            print(f"Finished erasing {entry.test or entry.drawing}.")
+        else:
+            complain(
+                f"erasing was cut short; `tenpast tests {entry.test or entry.drawing} --erase` finishes it"
+            )
+    names = [
+        name for name in ids or () if not any(name in (each.test, each.drawing) for _, each in cut_short)
+    ]
+    days = since.timestamp() if since else -inf, (until + timedelta(days=1)).timestamp() if until else inf
+    listed = (
+        (named(books, name) for name in names) if ids else (unassigned_in if unassigned else tests_in)(books)
+    )
+    found = list(filter(Filter(participant, visit, outcome, signed, *days).passes, dict.fromkeys(listed)))
+    for each in found:
+        print(json.dumps(each.to_json()) if as_json else _line(each))
+    if (erase or extract) and not (found or cut_short):
+        raise FilingError("no test matches")
+    if extract:
+        _extract(found, extract, folder)
+    elif (
+        erase
+        and found
+        and (yes or confirm("Erase all of that, ink included, for good?", abort=True, err=True))
+    ):
+        _erase(found, folder)
+
+
+def note(
+    name: Annotated[str, Argument(metavar="ID", help="A test, or an unassigned drawing.")],
+    text: Annotated[str | None, Argument(help="The note.")] = None,
+    at: Annotated[
+        float | None, Option(metavar="SECONDS", help="Its time after the first stroke began. [default: now]")
+    ] = None,
+    transcript: Annotated[
+        Path | None, Option(metavar="FILE", help="WebVTT or SRT, instead of a note.")
+    ] = None,
+    first_stroke: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="How far into the sound recording the pen first touches. [default: it began with the test]",
+        ),
+    ] = None,
+    pen: Pen = None,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Put a note or a transcript beside a test's ink."""
+    import msgspec
+
+    from tenpast.casebook.selection import named
+    from tenpast.speech.transcript import read_transcript
+
+    folder = home(config, data_dir)
+    found = named(open_books(folder, pen), name)
+    if transcript and text is None and at is None:
+        remarks, start = read_transcript(transcript), None if first_stroke is None else -first_stroke
+        _send(
+            folder,
+            found.book.pen,
+            "transcript",
+            **found.naming,
+            remarks=msgspec.to_builtins(remarks),
+            t=start,
+        )
+        print(f"{len(remarks)} cue{'s' * (len(remarks) != 1)}")
+    elif text and transcript is None and first_stroke is None:
+        _send(folder, found.book.pen, "note", **found.naming, text=text, t=at)
+    else:
+        raise FilingError(
+            "give either a note, perhaps with --at, or --transcript, perhaps with --first-stroke"
+        )
+
+
+def backup(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to make.")],
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Copy the data folder, even while the daemon is recording."""
+    from tenpast.casebook.archive import is_data_dir
+    from tenpast.casebook.backup import back_up
+
+    if not is_data_dir(folder := home(config, data_dir)):
+        raise FilingError(f"{folder} is not a data folder")
+    with _new_folder(out, folder) as draft:
+        count = back_up(folder, draft)
+    print(printable(f"{count} files copied to {out}"))
+
+
+def _line(found: "Found") -> str:
+    cells = [found.what.id, found.book.pen, f"{datetime.fromtimestamp(found.what.began):%Y-%m-%d %H:%M}"]
+    if not (test := found.test):
+        return printable("  ".join([*cells, "unassigned"]))
+    state = [test.outcome or "open", f"signed v{len(test.signed)}" if test.signed else "unsigned"]
+    return printable("  ".join([*cells, test.participant or "-", test.visit or "-", *state]))
+
+
+def _extract(found: list["Found"], out: Path, data_dir: Path) -> None:
+    from tenpast.casebook.extraction import extract
+
+    if loose := next((each for each in found if not each.test), None):
+        raise FilingError(f"drawing {loose.what.id} is in no test; `tenpast export` writes it")
+    with _new_folder(out, data_dir) as draft:
+        for book in {each.book for each in found}:
+            extract(book, {each.test for each in found if each.test and each.book is book}, draft)
+
+
+def _erase(found: list["Found"], data_dir: Path) -> None:
+    from tenpast.casebook.selection import drawn_during
+
+    erased = {each.what.id for each in found}
+    doubtful = {
+        other.what.id: other for each in found for other in drawn_during(each) if other.what.id not in erased
+    }
+    for each in found:
+        _send(data_dir, each.book.pen, "erase", **each.naming)
+    complain("erased; backups, exports and a pen's own memory are not")
+    if doubtful:
+        ids = " ".join(doubtful)
+        complain(
+            f"ink drawn meanwhile is unassigned. If it is the same person's: tenpast tests {ids} --erase"
+        )
+
+
+def _send(data_dir: Path, pen: str, command: str, **fields: Any) -> None:
+    """Through the daemon if one is running. Otherwise holding its lock, so that none can start."""
+    import secrets
+
+    import msgspec
+
+    from tenpast.casebook import entries, unattended
+    from tenpast.casebook.casebook import Casebook
+    from tenpast.client import Client
+    from tenpast.service.gate import exclusive
+    from tenpast_protocols import bus
+
+    if data_dir.stat().st_uid != os.geteuid():
+        raise FilingError(
+            f"run this as the user who owns {data_dir}, or the daemon could not read the result"
+        )
+    fields |= {"pen": pen, "change": secrets.token_hex(8)}
+    if len(bus.pack(fields)) > bus.MAX_REQUEST_BYTES - 1024:
+        raise FilingError(f"that is over the {bus.MAX_REQUEST_BYTES >> 20} MiB that a command may take")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(data_dir / "run" / "daemon.lock", data_dir))
+        except ConfigError:
+            stack.enter_context(Client(data_dir=data_dir, timeout=ERASURE_SECONDS)).request(command, **fields)
+            return
+        try:
+            request = msgspec.convert(fields | {"command": command}, entries.Annotation | entries.Erase)
+        except msgspec.ValidationError as error:
+            raise FilingError(str(error)) from None
+        unattended.obey(request, Casebook(data_dir, pen))
+
+
+@contextmanager
+def _new_folder(out: Path, data_dir: Path) -> Iterator[Path]:
+    """It appears whole, and on the disk, or not at all."""
+    from tempfile import TemporaryDirectory
+
+    from tenpast_drivers import storage
+
+    if os.path.lexists(out):
+        raise FilingError(f"{out} exists")
+    if not out.parent.is_dir():
+        raise FilingError(f"{out.parent} is not a folder")
+    if out.resolve().is_relative_to(data_dir.resolve()):
+        raise FilingError(f"{out} is inside the data folder, where erasing a test would miss this copy of it")
+    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
+        draft = Path(folder, out.name)
+        for name in ("journals", "tests"):
+            storage.private_folder(draft / name)
+        yield draft
+        for path in (draft, *draft.rglob("*")):
+            storage.sync(path)
+        draft.rename(out)
+    storage.sync(out.parent)
