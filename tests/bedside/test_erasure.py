@@ -20,6 +20,7 @@ from tenpast.casebook import entries, unattended
 from tenpast.casebook.archive import Archive
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.results import summary
+from tenpast.viewer.report import render
 from tenpast_protocols.errors import BusError, FilingError
 from tenpast_protocols.journal import framing
 from tenpast_protocols.journal.records import Bytes
@@ -111,6 +112,7 @@ async def test_a_test_is_erased_from_a_shared_journal(folder, daemon, gone, stay
         if stays == "ann":
             mistaken = await bed.ask("result", test="ann-v1", version=1)
             assert (mistaken["drawings"], mistaken["erased"]) == ({}, ["command"])
+            assert "removed after signing" in render(mistaken)
         assert (await bed.ask("begin_test", test=f"{gone}-v1", participant="New"))["outcome"] is None
 
 

@@ -18,6 +18,7 @@ _NO_NUMERAL = (
     rf"(?:{_NUMBER}|half|quarter)(?: minutes)? (?:past|after) {_NUMBER}",  # a time is about the hands
     rf"{_NUMBER} minutes",
     r"\d+[:.]\d+",
+    r"speaker \d+",
     r"(?:this|that|which|each|no|next|last|other|another|big|small|little|long|short) one\b",
 )
 _MENTION = re.compile(rf"\b(?:{'|'.join(_NO_NUMERAL)}|({_NUMBER}))", re.IGNORECASE | re.ASCII)

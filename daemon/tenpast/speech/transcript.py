@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 4 * 2**20
 
 _TIME = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]\d(?:[.,]\d{1,9})?"
 _TIMES = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
+_MEANT_AS_TIMES = re.compile(r"\S{1,40}\s*-->|\d+:\d+\S*\s[^\w:]*\d+:\d+[\d:]*[.,]\d")
 _MARKUP = re.compile(r"(<(?:/?[A-Za-z]|\d+:)[^<>]*>|\{\\[^{}]*\})")
 _STAMP = re.compile(rf"<({_TIME})>")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^>]*)>")
@@ -44,7 +45,9 @@ def beside(ink: Path) -> tuple[Remark, ...]:
 
 def parse(text: str) -> tuple[Remark, ...]:
     lines = [line.strip() for line in text.splitlines()]
-    heads = [index for index, line in enumerate(lines) if "-->" in line and not line.startswith("NOTE")]
+    step = 1 if any(lines[1::2]) else 2  # some tools double every line end
+    lines = lines[::step]
+    heads = [index for index, line in enumerate(lines) if _MEANT_AS_TIMES.match(line)]
     if not heads and not text.lstrip().startswith("WEBVTT"):
         raise InkError("not WebVTT or SRT: no line is like 00:00:01.000 --> 00:00:02.500")
     if len(heads) > MAX_REMARKS:
@@ -52,12 +55,12 @@ def parse(text: str) -> tuple[Remark, ...]:
     remarks: list[Remark] = []
     for head, following in pairwise([*heads, len(lines)]):
         if not (times := _TIMES.fullmatch(lines[head])):
-            raise InkError(f"line {head + 1}: the times are not like 00:00:01.000 --> 00:00:02.500")
+            raise InkError(f"line {head * step + 1}: the times are not like 00:00:01.000 --> 00:00:02.500")
         body = _body(lines[head + 1 : following], last=following == len(lines))
         try:
             remarks += _turns(body, _seconds(times[1]), _seconds(times[2]))
         except msgspec.ValidationError as error:
-            raise InkError(f"line {head + 1}: this cue won't do: {error}") from None
+            raise InkError(f"line {head * step + 1}: this cue won't do: {error}") from None
     return tuple(sorted(remarks, key=lambda remark: remark.start))
 
 
@@ -77,7 +80,7 @@ def _turns(body: str, start: float, end: float) -> Iterator[Remark]:
             if place % 2 == 0:
                 text += re.sub(r"\s+", " ", html.unescape(piece if text else piece.lstrip()))
             elif stamp := _STAMP.fullmatch(piece):
-                stamps.append((len(text), round(_seconds(stamp[1]) - start, 3)))
+                stamps.append((len(text), round(min(max(_seconds(stamp[1]), start), end) - start, 3)))
         if text.strip():
             said = {"text": text.rstrip(), "speaker": html.unescape(speaker).strip(), "stamps": stamps}
             yield msgspec.convert(said | {"start": start, "end": end}, Remark)

@@ -70,7 +70,13 @@ class Figure:
             bar["start"], bar["end"] = (100 * (bar[edge] - start) / seconds for edge in ("start", "end"))
         gaps = (times[gap["stroke"]] if gap["stroke"] < len(times) else [] for gap in self.gaps)
         marks = [100 * (each[0] - start) / seconds if each else 100 for each in gaps]
-        return {"seconds": seconds, "bars": bars, "gaps": marks}
+        notes = (100 * (note["start"] - start) / seconds for note in self.drawing.get("notes", ()))
+        return {
+            "seconds": seconds,
+            "bars": bars,
+            "gaps": marks,
+            "notes": [at for at in notes if 0 <= at <= 100],
+        }
 
     @property
     def gaps(self) -> list[Json]:

@@ -33,7 +33,9 @@ export class Notes {
 
   show() {
     const { drawing, view } = this.page;
-    this.#notes = drawing?.notes ?? view.test?.notes ?? [];
+    // Until a drawing has ink, what is noted goes with the other, or with the test.
+    const holders = drawing?.id ? [drawing] : [view.test, ...Object.values(view.test?.drawings ?? {})];
+    this.#notes = holders.find((each) => each?.notes)?.notes ?? [];
     this.element.hidden = !view.test && !drawing?.id;
     const row = (note) =>
       button([h("span.quiet", {}, clock(note.start)), h("span", {}, said(note), note.numerals.map(lead))], () => this.choose(note));
