@@ -45,7 +45,7 @@ class Replay:
 async def _play(drawing: Drawing, sink: PenSink) -> None:
     timed = all(stroke.t is not None for stroke in drawing.strokes)
     recording = drawing.recording if isinstance(drawing, RecordedDrawing) else None
-    recording = recording or Recording("pen" if timed else "arrival")
+    recording = recording or Recording("guessed" if "t" in drawing.guessed else "pen" if timed else "arrival")
     gaps = {(gap.stroke, gap.offset): gap for gap in recording.gaps}
     page = f"replay-{secrets.token_hex(4)}"
     sink.receive([Device("replay", units=drawing.units)], steady_time())

@@ -16,6 +16,8 @@ Units = Literal["mm", "px"]
 # Far beyond any page or epoch, yet small enough that no kernel overflows.
 MAX_MAGNITUDE = 1e15
 
+_YEAR_9000 = 2.2e11
+
 CHANNELS = ("x", "y", "t", "p", "azimuth", "altitude", "tilt_x", "tilt_y")
 
 
@@ -72,6 +74,10 @@ class Origin:
     pen: str | None = None
     pen_type: str | None = None
     pen_address: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.began is not None and not 0 <= self.began < _YEAR_9000:
+            raise InkError(f"{self.began} is not a time at which a drawing can have begun")
 
 
 @dataclass(frozen=True)

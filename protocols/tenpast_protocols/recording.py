@@ -8,8 +8,9 @@ from msgspec import Struct
 from tenpast_protocols.ink import Drawing
 from tenpast_protocols.setup import Setup
 
-Timing = Literal["pen", "counted", "arrival"]
-"""Where sample times come from: the pen's clock, counting samples between its stamps, or the host."""
+Timing = Literal["pen", "counted", "arrival", "guessed"]
+"""Where sample times come from: the pen's clock, counting samples between its stamps, or the host.
+Times from a file that doesn't state their unit are `guessed`."""
 
 
 class Gap(Struct, frozen=True, omit_defaults=True):
@@ -37,3 +38,10 @@ class Recording(Struct, frozen=True):
 class RecordedDrawing(Drawing):
     recording: Recording
     setup: Setup = field(default_factory=Setup)
+
+
+def recording_of(drawing: Drawing, setup: Setup) -> Recording | None:
+    """As it bears on assessment."""
+    if isinstance(drawing, RecordedDrawing):
+        return drawing.recording.given(setup)
+    return Recording("guessed") if "t" in drawing.guessed else None

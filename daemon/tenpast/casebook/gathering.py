@@ -14,7 +14,7 @@ from tenpast_protocols.setup import CLOCK, Setup
 from tenpast_protocols.symbols import Symbol
 
 Sheets = Callable[[str], Sheet]
-_WORST_FIRST: tuple[Timing, ...] = ("arrival", "counted", "pen")
+_WORST_FIRST: tuple[Timing, ...] = ("guessed", "arrival", "counted", "pen")
 
 
 @dataclass

@@ -1,71 +1,230 @@
-"""`tenpast label` and `tenpast export`: the commands that read files."""
+"""`tenpast label` and `tenpast export`: the commands that read archives."""
 
 import json
-from collections.abc import Iterator
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from enum import StrEnum
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from tenpast.cli.options import AsJson, Model, ModeOption
-from tenpast.cli.output import Force, Out, output
+from tenpast.cli.options import AsJson, Model
+from tenpast.cli.output import Force, drafted
 from tenpast.cli.terminal import complain, printable, summarise
-from tenpast_protocols.errors import InkError, JournalDamage, TenpastError
+from tenpast_protocols.errors import TenpastError
 
 if TYPE_CHECKING:
-    from tenpast_protocols.ink import Drawing
+    from tenpast.study.case import Case, Options
 
 Files = Annotated[
-    list[Path], Argument(metavar="FILE...", help="Ink JSON (.json, .jsonl) or journals (.tpj).")
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="Journals, ink JSON, .svc, InkML, UNIPEN, .csk or CSV; folders of them; a data folder.",
+    ),
+]
+Mode = Annotated[
+    str | None,
+    Option(
+        "--mode",
+        metavar="MODE",
+        help="What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram."
+        " [default: the journal's, or clock]",
+    ),
+]
+Target = Annotated[
+    str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")
+]
+PrintedFace = Annotated[
+    str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
+]
+Attempt = Annotated[int | None, Option(min=1, help="Which clock on the page to score.")]
+Manifest = Annotated[
+    Path | None, Option(metavar="CSV", help="A table of each file's participant, visit and group.")
+]
+LengthUnit = Annotated[
+    str | None,
+    Option(metavar="UNIT", help="What x and y count where a file doesn't say: mm, 0.01mm, in, px..."),
+]
+TimeUnit = Annotated[
+    str | None, Option(metavar="UNIT", help="What times count where a file doesn't say: s, ms...")
+]
+FullPressure = Annotated[
+    float | None, Option(metavar="N", help="The pen's highest pressure, where a file doesn't say.")
+]
+FirstStroke = Annotated[
+    float,
+    Option(metavar="SECONDS", help="How far into an imported drawing's transcript the pen first touches."),
+]
+Jobs = Annotated[
+    int | None, Option(min=1, metavar="N", help="How many processes. [default: one for each core]")
 ]
 
-
-class Format(StrEnum):
-    jsonl = "jsonl"
+Format = StrEnum(
+    "Format",
+    (
+        "jsonl",
+        "json",
+        "inkml",
+        "svc",
+        "csv",
+        "samples",
+        "strokes",
+        "symbols",
+        "measures",
+        "notes",
+        "redcap",
+        "bids",
+        "fhir",
+        "svg",
+        "png",
+    ),
+)
 
 
 def label(
     files: Files,
-    mode: ModeOption = "clock",
+    mode: Mode = None,
     model: Model = None,
-    target: Annotated[
-        str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")
-    ] = None,
-    printed_face: Annotated[
-        str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
-    ] = None,
-    attempt: Annotated[int | None, Option(min=1, help="Which clock on the page to score.")] = None,
+    target: Target = None,
+    printed_face: PrintedFace = None,
+    attempt: Attempt = None,
+    manifest: Manifest = None,
+    length_unit: LengthUnit = None,
+    time_unit: TimeUnit = None,
+    full_pressure: FullPressure = None,
+    first_stroke: FirstStroke = 0,
+    jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label and assess the drawings in files."""
-    from msgspec.structs import replace
+    """Label the drawings in files and folders, and assess the clocks."""
+    from tenpast.study.case import Options
+    from tenpast.study.labeller import Labeller
+    from tenpast_protocols.files.units import Scale
 
-    from tenpast.assessment.engine import read_finished
-    from tenpast.clock.model import ClockModel
+    labeller = Labeller(mode, model, _form_fields(target, printed_face), attempt)
+    scale = Scale.parse(length_unit, time_unit, full_pressure)
+    options = Options(labeller, scale, manifest, first_stroke, relabel=True)
+    with _studying(files, options, partial(_line, as_json), jobs) as lines:
+        for line in lines:
+            print(line)
+
+
+def export(
+    files: Files,
+    to: Annotated[Format, Option(help="The format to write.")],
+    out: Annotated[
+        Path, Option(metavar="PATH", help="The file to write, or the folder if there are several.")
+    ],
+    force: Force = False,
+    anonymise: Annotated[
+        bool,
+        Option(
+            "--anonymise", "--anonymize", help="Drop absolute dates, pen addresses, paths and notes' words."
+        ),
+    ] = False,
+    relabel: Annotated[
+        bool,
+        Option("--relabel", help="Write the model's labels, in place of a file's own or a signed result's."),
+    ] = False,
+    mode: Mode = None,
+    model: Model = None,
+    target: Target = None,
+    printed_face: PrintedFace = None,
+    attempt: Attempt = None,
+    manifest: Manifest = None,
+    length_unit: LengthUnit = None,
+    time_unit: TimeUnit = None,
+    full_pressure: FullPressure = None,
+    first_stroke: FirstStroke = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Convert ink, or write its labels and measures for analysis."""
+    from tenpast.study.case import Options
+    from tenpast.study.exports import find_export
+    from tenpast.study.labeller import Labeller
+    from tenpast_protocols.files.units import Scale
+
+    labeller = Labeller(mode, model, _form_fields(target, printed_face), attempt)
+    scale = Scale.parse(length_unit, time_unit, full_pressure)
+    options = Options(
+        labeller, scale, manifest, first_stroke, relabel, secrets.token_bytes() if anonymise else None
+    )
+    # One table can go in a .csv file, and only that of samples can be read back.
+    writer = find_export("samples" if to == "csv" and out.suffix.lower() == ".csv" else to)
+    with (
+        _studying(files, options, writer.make, jobs, out) as made,
+        drafted(
+            out, force, folder=writer.writes_folder(out), inputs=[*files, *filter(None, [manifest])]
+        ) as draft,
+    ):
+        if (first := next(made, None)) is None:
+            raise _Nothing
+        writer.write(chain([first], made), draft)
+
+
+class _Nothing(Exception):
+    """No drawing could be exported."""
+
+
+@contextmanager
+def _studying(
+    files: list[Path],
+    options: "Options",
+    make: Callable[["Case"], Any],
+    jobs: int | None,
+    out: Path | None = None,
+) -> Iterator[Iterator[Any]]:
+    """Gives what is made of each drawing, and then reports whatever failed."""
+    from tenpast.study import batch
+    from tenpast.study.account import Account
+    from tenpast.study.manifest import load_manifest
+    from tenpast.study.sources import Sources
+
+    if options.labeller.mode or options.labeller.model:  # a mistake here needn't wait for the files
+        options.labeller.recognition(options.labeller.mode or "clock")
+    manifest = load_manifest(options.manifest) if options.manifest else None
+    sources = Sources(files, ignored=[path for path in (options.manifest, out) if path])
+    account, is_empty = Account(sources, manifest), False
+    try:
+        with closing(account.follow(batch.run(sources.found, options, make, jobs))) as made:
+            yield made
+    except _Nothing:
+        is_empty = True
+    for line in account.lines():
+        complain(line)
+    if account.failures:
+        raise Exit(1)
+    if is_empty:
+        raise TenpastError("there is nothing to export")
+
+
+def _line(as_json: bool, case: "Case") -> str | None:
     from tenpast_protocols.files.ink_json import circumstances
     from tenpast_protocols.recording import RecordedDrawing
-    from tenpast_protocols.setup import Setup
 
-    stated = _form_fields(target, printed_face)
-    weights, inputs = ClockModel.load(model), _Inputs(files, truth=False)
-    for drawing in inputs:
-        recorded = drawing if isinstance(drawing, RecordedDrawing) else None
-        setup = recorded.setup if recorded else Setup()
-        setup = replace(setup, form=replace(setup.form, **stated), attempt=attempt or setup.attempt)
-        try:
-            reading, assessment = read_finished(drawing, setup, weights)
-        except InkError as error:
-            inputs.refuse(InkError(f"{drawing.id}: {error}"))
-            continue
-        symbols = [symbol.to_json() for symbol in reading.symbols]
-        if as_json:
-            result = {"id": drawing.id, "symbols": symbols, "quarter_turns": reading.quarter_turns}
-            print(json.dumps(result | assessment | (circumstances(recorded) if recorded else {})))
-        else:
-            caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
-            print(f"{printable(drawing.id)}: {summarise(symbols)}{caveat}")
-    raise Exit(inputs.failed)
+    if case.is_blank:
+        return None
+    drawing, reading = case.drawing, case.result.reading.to_json()
+    recorded = drawing if isinstance(drawing, RecordedDrawing) else None
+    if not as_json:
+        caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
+        return f"{printable(drawing.id)}: {summarise(reading['symbols'])}{caveat}"
+    place = {name: getattr(drawing.origin, name) for name in ("test", "participant", "visit", "condition")}
+    known = place | {"group": drawing.group, "file": case.file, "notes": case.notes}
+    return json.dumps(
+        {
+            "id": drawing.id,
+            **reading,
+            **case.result.assessment,
+            **(circumstances(recorded) if recorded else {}),
+        }
+        | {name: value for name, value in known.items() if value}
+    )
 
 
 def _form_fields(target: str | None, printed_face: str | None) -> dict[str, Any]:
@@ -84,45 +243,3 @@ def _form_fields(target: str | None, printed_face: str | None) -> dict[str, Any]
         fields |= {"printed": True, "face": (x, y, radius)}
     Form(**fields)
     return fields
-
-
-def export(
-    files: Files,
-    to: Annotated[Format, Option(help="The format to write.")],
-    out: Out,
-    force: Force = False,
-) -> None:
-    """Convert journals and ink files."""
-    from tenpast_protocols.files import ink_json
-
-    if any(out.resolve() == file.resolve() for file in files):
-        raise TenpastError(f"{out} would take the place of an input")
-    inputs = _Inputs(files, truth=True)
-    with output(out, force) as file:
-        for drawing in inputs:
-            print(json.dumps(ink_json.to_json(drawing), separators=(",", ":")), file=file)
-        if inputs.failed and not file.tell():
-            raise Exit(inputs.failed)
-    raise Exit(inputs.failed)
-
-
-class _Inputs:
-    """The drawings in some files. What can't be read is reported and passed over."""
-
-    def __init__(self, files: list[Path], truth: bool) -> None:
-        self._files, self._truth = files, truth
-        self.failed = 0
-
-    def __iter__(self) -> Iterator["Drawing"]:
-        from tenpast_protocols.files import read_drawings
-
-        for file in self._files:
-            for item in read_drawings(file, truth=self._truth):
-                if isinstance(item, InkError):
-                    self.refuse(item)
-                else:
-                    yield item
-
-    def refuse(self, error: InkError) -> None:
-        complain(error)
-        self.failed |= not isinstance(error, JournalDamage)

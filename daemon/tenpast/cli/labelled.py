@@ -1,5 +1,6 @@
 """Labelled ink for `train` and `eval`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,21 +19,39 @@ CorpusOption = Annotated[
 ]
 
 
-def read_labelled(files: list[Path], trainer: "Trainer") -> tuple[list["Drawing"], bool]:
-    """The drawings that have the mode's labels, and whether all did. Each that doesn't is reported."""
+def read_files(files: list[Path]) -> Iterator["Drawing | InkError"]:
+    """The drawings in files and folders of any format, and whatever went wrong."""
+    return (item for _, item in _located(files))
+
+
+def _located(files: list[Path]) -> Iterator[tuple[object, "Drawing | InkError"]]:
+    from tenpast.study.sources import Sources
     from tenpast_protocols.files import read_drawings
 
-    drawings, problems = [], []
-    for path in files:
-        for drawing in read_drawings(path):
-            if isinstance(drawing, InkError):
-                problems.append(str(drawing))
-                continue
+    for source in Sources(files).found:
+        if isinstance(source, str):
+            yield from ((source, item) for item in read_drawings(Path(source)))
+        elif isinstance(source, InkError):
+            yield None, source
+        elif source.has_ink:
             try:
-                trainer.check(drawing)
-                drawings.append(drawing)
+                yield source.journals, source.load().drawing
             except InkError as error:
-                problems.append(f"{path}: {error}")
+                yield None, error
+
+
+def read_labelled(files: list[Path], trainer: "Trainer") -> tuple[list["Drawing"], bool]:
+    """The drawings that have the mode's labels, and whether all did. Each that doesn't is reported."""
+    drawings, problems = [], []
+    for path, drawing in _located(files):
+        if isinstance(drawing, InkError):
+            problems.append(str(drawing))
+            continue
+        try:
+            trainer.check(drawing)
+            drawings.append(drawing)
+        except InkError as error:
+            problems.append(f"{path}: {error}")
     for problem in problems:
         complain(problem)
     if files and not drawings:

@@ -1,7 +1,7 @@
-"""Writing a command's file whole or not at all, and never over a record."""
+"""Writing a command's files whole or not at all, and never over a record."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TextIO
@@ -16,16 +16,62 @@ Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")
 
 @contextmanager
 def output(out: Path, force: bool) -> Iterator[TextIO]:
+    with drafted(out, force) as draft, draft.open("w", encoding="utf-8") as file:
+        yield file
+
+
+@contextmanager
+def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path] = ()) -> Iterator[Path]:
+    """Gives a file to write, or a folder to fill. Only if all goes well does any of it take its place."""
     from tempfile import TemporaryDirectory
 
-    if os.path.lexists(out) and not (force and out.is_file()):
-        raise TenpastError(f"{out} exists" + "; --force replaces it" * out.is_file())
-    if out.suffix.lower() in (".tpj", ".tpc"):
-        raise TenpastError(f"{out} would take the place of a journal or a casebook")
+    check = _Guard(force, inputs).check
+    if not folder:
+        check(out)
+    elif os.path.lexists(out) and not out.is_dir():
+        raise TenpastError(f"{out} exists, and this format needs a folder")
     if not out.parent.is_dir():
         raise TenpastError(f"{out.parent} is not a folder")
-    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
-        draft = Path(folder, out.name)
-        with draft.open("w", encoding="utf-8") as file:
-            yield file
-        draft.replace(out)
+    home = out if folder and out.is_dir() else out.parent
+    with TemporaryDirectory(dir=home, prefix=".tenpast-") as name:
+        draft = Path(name) if home is out else Path(name, out.name)
+        if folder:
+            draft.mkdir(exist_ok=True)
+        yield draft
+        moves = list(_moves(Path(name), home))
+        for _, target in moves:
+            check(target)
+        for source, target in moves:
+            source.replace(target)
+
+
+def _moves(draft: Path, home: Path) -> Iterator[tuple[Path, Path]]:
+    for source in sorted(draft.iterdir()):
+        target = home / source.name
+        if source.is_dir() and target.is_dir():
+            yield from _moves(source, target)
+        else:
+            yield source, target
+
+
+class _Guard:
+    def __init__(self, force: bool, inputs: Sequence[Path]) -> None:
+        self._force, self._inputs = force, {path.resolve() for path in inputs}
+
+    def check(self, target: Path) -> None:
+        if target.suffix.lower() in (".tpj", ".tpc"):
+            raise TenpastError(f"{target} would take the place of a journal or a casebook")
+        if not os.path.lexists(target):
+            return
+        if self._is_input(target.resolve()):
+            raise TenpastError(f"{target} would take the place of an input")
+        if not (self._force and target.is_file()):
+            raise TenpastError(f"{target} exists" + "; --force replaces it" * target.is_file())
+
+    def _is_input(self, path: Path) -> bool:
+        """An earlier table of results may lie among the recordings, and is not one of them."""
+        from tenpast_protocols.files import read_drawings
+
+        if path.parent not in self._inputs:
+            return path in self._inputs
+        return not isinstance(next(read_drawings(path, truth=False), None), Exception)

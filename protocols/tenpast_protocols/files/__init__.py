@@ -4,16 +4,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files import ink_json, journal, unipen
+from tenpast_protocols.files import clocksketch, delimited, ink_json, inkml, journal, svc, unipen
 from tenpast_protocols.ink import Drawing
 
 READERS: dict[str, Callable[[Path, bool], Iterator[Drawing | InkError]]] = {
     ".json": ink_json.read_json,
     ".jsonl": ink_json.read_jsonl,
     ".tpj": journal.read_journal,
+    ".svc": svc.read_svc,
+    ".csk": clocksketch.read_clocksketch,
+    **dict.fromkeys((".inkml", ".xml"), inkml.read_inkml),
+    **dict.fromkeys((".csv", ".tsv"), delimited.read_delimited),
     **dict.fromkeys(unipen.SUFFIXES, unipen.read_unipen),
-    **dict.fromkeys((".tar", ".tgz", ".gz", ".xz"), unipen.read_archive),
 }
+ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 
 
 def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkError]:
@@ -21,13 +25,13 @@ def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkEr
 
     With `truth` false, symbols in the file are not looked at.
     """
-    reader = READERS.get(path.suffix.lower())
+    reader = unipen.read_archive if path.name.lower().endswith(ARCHIVES) else READERS.get(path.suffix.lower())
     if reader is None:
         yield InkError(f"{path}: not a kind of file that Tenpast reads ({', '.join(READERS)})")
         return
     try:
         yield from reader(path, truth)
     except OSError as error:
-        yield InkError(f"{path}: {error.strerror}")
+        yield InkError(f"{path}: {error.strerror or error}")
     except InkError as error:
         yield InkError(f"{path}: {error}")

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Annotated, Any, TextIO
 
 import msgspec
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.ink import Drawing, Stroke, Units
+from tenpast_protocols.files.samples import check_runs
+from tenpast_protocols.ink import CHANNELS, Drawing, Origin, Stroke, Units
 from tenpast_protocols.recording import RecordedDrawing, Recording
 from tenpast_protocols.setup import Setup
 from tenpast_protocols.symbols import Json, Symbol
@@ -21,6 +22,14 @@ class _Stroke(msgspec.Struct):
     y: list[float]
     t: list[float] | None = None
     p: list[float] | None = None
+    azimuth: list[float] | None = None
+    altitude: list[float] | None = None
+    tilt_x: list[float] | None = None
+    tilt_y: list[float] | None = None
+
+
+class _Air(_Stroke, kw_only=True):
+    before: Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Drawing(msgspec.Struct):
@@ -31,6 +40,11 @@ class _Drawing(msgspec.Struct):
     group: str | int | None = None
     recording: Recording | None = None
     setup: Setup = Setup()
+    air: tuple[_Air, ...] = ()
+    guessed: dict[str, Annotated[float, msgspec.Meta(ge=1e-15, le=1e15)]] = msgspec.field(
+        default_factory=dict
+    )
+    origin: Origin = Origin()
 
 
 class _Truth(msgspec.Struct):
@@ -63,25 +77,44 @@ def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
         symbols = msgspec.convert(fields, _Truth).symbols if truth else None
     except msgspec.ValidationError as error:
         raise InkError(f"not ink JSON: {error}") from None
-    strokes = tuple(_stroke(index, stroke) for index, stroke in enumerate(parsed.strokes))
+    check_runs(len(parsed.strokes) + len(parsed.air))
+    strokes = tuple(_stroke(f"stroke {index}", stroke) for index, stroke in enumerate(parsed.strokes))
+    air = {each.before: _stroke(f"the air before stroke {each.before}", each) for each in parsed.air}
+    if len(air) < len(parsed.air) or max(air, default=0) > len(strokes):
+        raise InkError("each path in the air must come before a different stroke, or after the last")
     for symbol in symbols or ():
-        if not all(0 <= index < len(strokes) for index in symbol.strokes):
-            raise InkError(f"a symbol names strokes {list(symbol.strokes)}, but there are {len(strokes)}")
+        _check(symbol, len(strokes))
     name, writer, group = (None if v is None else str(v) for v in (parsed.id, parsed.writer, parsed.group))
-    common = (default_id if name is None else name, strokes, parsed.units, symbols, writer, group)
+    name = default_id if name is None else name
+    common = (name, strokes, parsed.units, symbols, writer, group, air, parsed.guessed, parsed.origin)
     if parsed.recording:
         return RecordedDrawing(*common, recording=parsed.recording, setup=parsed.setup)
     return Drawing(*common)
+
+
+def from_header(text: str, default_id: str) -> Drawing:
+    """For another format that carries a drawing's details, without its ink, as ink JSON."""
+    return from_json(_loads(text), default_id, truth=False)
+
+
+def symbol_from(text: str, strokes: int) -> Symbol:
+    try:
+        return _check(msgspec.convert(_loads(text), Symbol), strokes)
+    except msgspec.ValidationError as error:
+        raise InkError(f"not a symbol: {error}") from None
 
 
 def to_json(drawing: Drawing) -> Json:
     fields = {
         "id": drawing.id,
         "units": drawing.units,
+        "guessed": dict(drawing.guessed) or None,
         "writer": drawing.writer,
         "group": drawing.group,
+        "origin": {name: value for name, value in vars(drawing.origin).items() if value is not None} or None,
         **(circumstances(drawing) if isinstance(drawing, RecordedDrawing) else {}),
         "strokes": [channels(stroke) for stroke in drawing.strokes],
+        "air": [{"before": index} | channels(path) for index, path in sorted(drawing.air.items())] or None,
         "symbols": None if drawing.symbols is None else [symbol.to_json() for symbol in drawing.symbols],
     }
     return {name: value for name, value in fields.items() if value is not None}
@@ -101,25 +134,37 @@ def _open(path: Path) -> TextIO:
 
 def _parse(text: str, where: str, default_id: str, truth: bool) -> Drawing | InkError:
     try:
-        if len(text) > MAX_DRAWING_CHARACTERS:
-            raise InkError(f"a drawing may take at most {MAX_DRAWING_CHARACTERS >> 20} MiB")
-        return from_json(json.loads(text.encode()), default_id, truth)
-    except UnicodeError:
-        return InkError(f"{where}: not UTF-8 text")
-    except RecursionError:
-        return InkError(f"{where}: nested too deeply to be ink JSON")
-    except json.JSONDecodeError as error:
-        return InkError(f"{where}: not JSON: {error}")
+        return from_json(_loads(text), default_id, truth)
     except ValueError as error:
         return InkError(f"{where}: {error}")
 
 
-def _stroke(index: int, stroke: _Stroke) -> Stroke:
+def _loads(text: str) -> Any:
+    if len(text) > MAX_DRAWING_CHARACTERS:
+        raise InkError(f"a drawing may take at most {MAX_DRAWING_CHARACTERS >> 20} MiB")
     try:
-        return Stroke(stroke.x, stroke.y, stroke.t, stroke.p)
+        return json.loads(text.encode())
+    except UnicodeError:
+        raise InkError("not UTF-8 text") from None
+    except RecursionError:
+        raise InkError("nested too deeply to be ink JSON") from None
+    except ValueError as error:
+        raise InkError(f"not JSON: {error}") from None
+
+
+def _check(symbol: Symbol, strokes: int) -> Symbol:
+    named = [*symbol.strokes, *(part[0] for part in symbol.parts or ())]
+    if not all(0 <= index < strokes for index in named):
+        raise InkError(f"a symbol names strokes {named[:20]}, but there are {strokes}")
+    return symbol
+
+
+def _stroke(where: str, stroke: _Stroke) -> Stroke:
+    try:
+        return Stroke(*(getattr(stroke, name) for name in CHANNELS))
     except InkError as error:
-        raise InkError(f"stroke {index}: {error}") from None
+        raise InkError(f"{where}: {error}") from None
 
 
 def channels(stroke: Stroke) -> Json:
-    return {name: values.tolist() for name in "xytp" if (values := getattr(stroke, name)) is not None}
+    return {name: values.tolist() for name, values in stroke.channels().items()}

@@ -1,13 +1,15 @@
 """Reading `.tpj` journals."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tenpast_protocols.errors import InkError, JournalDamage
-from tenpast_protocols.ink import Drawing
+from tenpast_protocols.ink import Drawing, Origin
 from tenpast_protocols.journal import framing
 from tenpast_protocols.journal.records import MAX_STROKES, Bytes, Linked, Opened
 from tenpast_protocols.journal.sheet import Sheet
+from tenpast_protocols.pens.events import Device
 from tenpast_protocols.recording import Gap
 
 MAX_FILE_BYTES = 2**30
@@ -78,4 +80,12 @@ def read_journal(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
         if sheet.pen_is_down:
             sheet.mark(Gap(*sheet.cursor, "unfinished"))
         if sheet.traces:
-            yield sheet.to_drawing()
+            yield replace(sheet.to_drawing(), origin=origin_of(sheet.began, sheet.device))
+
+
+def origin_of(began: float | None, device: Device | None) -> Origin:
+    return Origin(
+        began=began or None,
+        pen_type=device.model if device else None,
+        pen_address=device.id if device else None,
+    )

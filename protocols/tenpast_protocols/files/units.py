@@ -13,7 +13,7 @@ from tenpast_protocols.ink import Drawing, Floats, Stroke, Units
 MILLIMETRES = {"m": 1000, "cm": 10, "mm": 1, "um": 1e-3, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6}
 MILLIMETRES |= {"himetric": 0.01}
 SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-_PRESSURE_RANGES = (1, 255, 1023, 2047, 4095, 8191, 32767, 65535)
+_PRESSURE_RANGES = (255, 1023, 2047, 4095, 8191, 32767, 65535)
 _QUANTITY = re.compile(r"(\d+\.?\d*|\.\d+)?\s*([a-z]+)")
 
 Ink = TypeVar("Ink", bound=Drawing)
@@ -61,10 +61,11 @@ def guess(columns: Mapping[str, Floats], unstated: Collection[str]) -> dict[str,
         guesses["t"] = next((per for per in (1.0, 1e3, 1e6) if step < per / 2), 1e9)
     if "p" in unstated and "p" in columns:
         most = float(np.nanmax(columns["p"], initial=0))
-        guesses["p"] = float(next((full for full in _PRESSURE_RANGES if most <= full), most))
-    if angles := [name for name in ("azimuth", "altitude") if name in unstated and name in columns]:
-        in_tenths = any((columns[name] > (90 if name == "altitude" else 360)).any() for name in angles)
-        guesses |= dict.fromkeys(angles, 10.0 if in_tenths else 1.0)
+        if most > 1:
+            guesses["p"] = float(next((full for full in _PRESSURE_RANGES if most <= full), most))
+    angles = [name for name in ("azimuth", "altitude") if name in unstated and name in columns]
+    if any((columns[name] > (90 if name == "altitude" else 360)).any() for name in angles):
+        guesses |= dict.fromkeys(angles, 10.0)
     return guesses
 
 

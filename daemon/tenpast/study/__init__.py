@@ -1,0 +1,1 @@
+"""Archives in, analysis-ready data out: what `label` and `export` do with many files."""

@@ -1,0 +1,123 @@
+"""Doing one thing to every drawing in an archive: on every core, in order, and in bounded memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from tenpast.casebook.archive import Filed
+from tenpast.study.case import Aside, Case, Options, from_casebook, from_file
+from tenpast.study.sources import Source
+from tenpast_protocols.errors import FilingError, InkError, TenpastError
+from tenpast_protocols.files import read_drawings
+from tenpast_protocols.ink import Drawing
+
+_BATCH = 16
+"""How many clocks' worth of work a process is sent at once."""
+_CLOCK_BYTES = 200_000
+_LARGE_FILE_BYTES = 2**20
+"""A larger file is opened here, and its drawings dealt out."""
+_FEW_BATCHES = 6
+"""Fewer are done before other processes could start."""
+_BATCHES_AHEAD = 24
+"""For each process. Joblib would run on however slowly its results were taken, so it is fed in rounds."""
+
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class _Dealt:
+    file: str
+    drawing: Drawing
+    is_alone: bool
+
+
+@dataclass(frozen=True)
+class Done(Generic[Made]):
+    sources: int
+    """How many are now finished."""
+    made: list[Made]
+    asides: list[Aside]
+
+
+_Batch = tuple[int, list[Source | _Dealt]]
+
+
+def run(
+    sources: Sequence[Source], options: Options, make: Callable[[Case], Made | None], jobs: int | None = None
+) -> Iterator[Done[Made]]:
+    tested = frozenset(each.casebook for each in sources if isinstance(each, Filed) and each.folio.test)
+    options = replace(options, casebooks_with_tests=tested)
+    batches = _batches(sources, options)
+    first = list(islice(batches, _FEW_BATCHES))
+    batches = chain(first, batches)
+    if len(first) < _FEW_BATCHES or jobs == 1:
+        yield from (_work(batch, options, make) for batch in batches)
+        return
+    from joblib import Parallel, cpu_count, delayed
+
+    jobs = jobs or cpu_count()
+    with Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None) as parallel:
+        for batch in batches:
+            round_ = chain([batch], islice(batches, _BATCHES_AHEAD * jobs))
+            yield from parallel(delayed(_work)(each, options, make) for each in round_)
+
+
+def _batches(sources: Iterable[Source], options: Options) -> Iterator[_Batch]:
+    batch: list[Source | _Dealt] = []
+    weight, finished = 0.0, 0
+    for source in sources:
+        size = _size(source)
+        is_large = isinstance(source, str) and size > _LARGE_FILE_BYTES
+        for item in _opened(str(source), options) if is_large else [source]:
+            if weight >= _BATCH:
+                yield finished, batch
+                batch, weight = [], 0
+            batch.append(item)
+            weight += 1 if is_large else max(1, size / _CLOCK_BYTES)
+        finished += 1
+    if batch:
+        yield finished, batch
+
+
+def _size(source: Source) -> int:
+    with suppress(OSError):
+        return Path(source).stat().st_size if isinstance(source, str) else 0
+    return 0
+
+
+def _opened(file: str, options: Options) -> Iterator[_Dealt | InkError]:
+    items = read_drawings(Path(file), truth=not options.relabel)
+    opening = list(islice(items, 2))
+    is_alone = sum(isinstance(item, Drawing) for item in opening) == 1
+    for item in chain(opening, items):
+        yield item if isinstance(item, InkError) else _Dealt(file, item, is_alone)
+
+
+def _work(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) -> Done[Made]:
+    done = Done[Made](batch[0], [], [])
+    opened = (_opened(each, options) if isinstance(each, str) else [each] for each in batch[1])
+    for item in chain.from_iterable(opened):
+        if isinstance(item, InkError):
+            done.asides.append(item)
+            continue
+        where = (
+            f"{item.journals}: {item.id}" if isinstance(item, Filed) else f"{item.file}: {item.drawing.id}"
+        )
+        try:
+            if isinstance(item, Filed):
+                case = from_casebook(item, options)
+            else:
+                case = from_file(item.drawing, item.file, item.is_alone, options)
+            if (made := make(case)) is not None:
+                done.made.append(made)
+            done.asides.extend(case.asides)
+        except (InkError, FilingError) as error:
+            done.asides.append(InkError(f"{where}: {error}"))
+        except TenpastError:
+            raise
+        except Exception as error:  # one strange drawing must not cost a study its other thousands
+            done.asides.append(InkError(f"{where}: Tenpast failed on it: {error!r}"))
+    return done

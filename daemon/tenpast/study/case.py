@@ -1,0 +1,182 @@
+"""A drawing with all that the study knows of it, read by the recognizer only if something asks."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from tenpast.casebook.archive import Filed
+from tenpast.speech.alignment import align
+from tenpast.speech.remark import Remark
+from tenpast.speech.transcript import beside, read_transcript
+from tenpast.study.anonymity import anonymised, first_time
+from tenpast.study.labeller import Labeller, Result
+from tenpast.study.manifest import Entry, load_manifest
+from tenpast.study.signing import Signed, signed_result
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.journal import origin_of
+from tenpast_protocols.files.units import Ink, Scale
+from tenpast_protocols.ink import Drawing
+from tenpast_protocols.recording import recording_of
+from tenpast_protocols.setup import Setup
+from tenpast_protocols.symbols import Json, Symbol
+
+
+class Notice(str):
+    """Something to tell the user once, with how many drawings it is true of."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A file was described by a row of the manifest."""
+
+    line: int
+    file: str
+
+
+Aside = InkError | Notice | Claim
+
+UNLISTED = Notice("not in the manifest")
+NO_TIME_UNIT = Notice("no unit of time is stated, so none is reported; give --time-unit and --length-unit")
+
+
+@dataclass(frozen=True)
+class Options:
+    labeller: Labeller = field(default_factory=Labeller)
+    scale: Scale = field(default_factory=Scale)
+    manifest: Path | None = None
+    first_stroke: float = 0
+    relabel: bool = False
+    """Pass over a file's own symbols and a test's signed result."""
+    secret: bytes | None = None
+    """Given to drop dates and addresses."""
+    casebooks_with_tests: frozenset[Path] = frozenset()
+
+
+@dataclass
+class Case:
+    drawing: Drawing
+    file: str | None
+    setup: Setup
+    options: Options
+    sitting: tuple[object, ...] | None = None
+    """The same for the command and the copy of one test, and for nothing else."""
+    remarks: tuple[Remark, ...] = ()
+    signed: Signed | None = None
+    is_blank: bool = False
+    """It stands for a test in which nothing was drawn."""
+    is_stray: bool = False
+    """Its pen gave tests, and it is in none."""
+    asides: list[Aside] = field(default_factory=list)
+
+    @cached_property
+    def result(self) -> Result:
+        if self.signed:
+            return self.signed.result
+        result = self.options.labeller.read(self.drawing, self.setup)
+        if result.assessment and self.times_are_guessed:
+            self.asides.append(NO_TIME_UNIT)
+        if self.is_blank and self.setup.outcome not in ("refused", "gave_up"):
+            return replace(result, assessment={})
+        return result
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return self.drawing.symbols or self.result.reading.symbols
+
+    @property
+    def labelled(self) -> Drawing:
+        return replace(self.drawing, symbols=self.symbols)
+
+    @property
+    def times_are_guessed(self) -> bool:
+        recording = recording_of(self.drawing, self.setup)
+        return bool(recording and recording.timing == "guessed")
+
+    @property
+    def notes(self) -> list[Json]:
+        if not self.remarks:
+            return []
+        ink = ((), ()) if self.times_are_guessed else (self.drawing.strokes, self.symbols)
+        notes = align(self.remarks, *ink)
+        return [note | {"text": None, "speaker": None} for note in notes] if self.options.secret else notes
+
+
+def from_file(drawing: Drawing, file: str, is_alone: bool, options: Options) -> Case:
+    asides: list[Aside] = []
+    entry = _entry(drawing, file, options, asides)
+    drawing = options.scale.apply(entry.scale.apply(_described(drawing, entry)))
+    remarks: tuple[Remark, ...] = ()
+    try:
+        remarks = read_transcript(Path(entry.transcript)) if entry.transcript else beside(Path(file))
+    except (InkError, OSError) as error:
+        asides.append(InkError(f"{file}: its transcript was left out: {error}"))
+    if remarks and not (is_alone or entry.drawing):
+        asides.append(Notice("a transcript was left out, as the file has several drawings; use a manifest"))
+        remarks = ()
+    if remarks:
+        touch = next((float(each.t[0]) for each in drawing.strokes if each.t is not None and len(each)), 0.0)
+        delay = touch - (options.first_stroke if entry.first_stroke is None else entry.first_stroke)
+        remarks = tuple(remark.later(0 if "t" in drawing.guessed else delay) for remark in remarks)
+    setup = options.labeller.setup(drawing, entry.target)
+    return _finished(Case(drawing, file, setup, options, _sitting(drawing, file), remarks, asides=asides))
+
+
+def from_casebook(filed: Filed, options: Options) -> Case:
+    loaded, test = filed.load(), filed.test or {}
+    known = {name: test.get(name) or None for name in ("test", "participant", "visit")}
+    origin = origin_of(loaded.began or filed.folio.began, loaded.device)
+    drawing = replace(
+        loaded.drawing,
+        origin=replace(origin, pen=filed.pen, condition=filed.condition, **known),
+        writer=known["participant"],
+    )
+    file = str(filed.journals / f"{filed.folio.parts[0].journal}.tpj" if filed.has_ink else filed.casebook)
+    asides: list[Aside] = list(loaded.damage)
+    entry = _entry(drawing, file, options, asides)
+    if test:  # the casebook has the last word on whose a test is
+        entry = Entry(group=entry.group)
+    drawing = _described(drawing, entry)
+    setup = options.labeller.setup(drawing, entry.target)
+    case = Case(drawing, file, setup, options, _sitting(drawing, file), loaded.remarks, asides=asides)
+    case.is_blank = not filed.has_ink
+    case.is_stray = filed.casebook in options.casebooks_with_tests and not (
+        drawing.origin.test or drawing.origin.participant
+    )
+    if test:
+        case.sitting = str(filed.casebook), test["test"]
+    if test and not options.relabel and setup == drawing.setup:
+        case.signed = signed_result(filed, drawing)
+        if test["signed"] and filed.has_ink and not case.signed:
+            asides.append(Notice("changed since being signed off, so given as they read now, and unreviewed"))
+    return _finished(case)
+
+
+def _entry(drawing: Drawing, file: str, options: Options, asides: list[Aside]) -> Entry:
+    if not options.manifest:
+        return Entry()
+    entry, lines = load_manifest(options.manifest).describe(Path(file), drawing)
+    asides += [Claim(line, file) for line in lines] or [UNLISTED] * (entry == Entry())
+    return entry
+
+
+def _described(drawing: Ink, entry: Entry) -> Ink:
+    stated = {name: getattr(entry, name) for name in ("test", "participant", "visit", "condition")}
+    origin = replace(drawing.origin, **{name: value for name, value in stated.items() if value})
+    return replace(
+        drawing, origin=origin, writer=entry.participant or drawing.writer, group=entry.group or drawing.group
+    )
+
+
+def _sitting(drawing: Drawing, file: str) -> tuple[object, ...] | None:
+    origin = drawing.origin
+    if origin.test or (origin.participant and origin.condition):
+        return origin.test, origin.participant, origin.visit, origin.pen
+    return (file, drawing.writer) if origin.condition and drawing.writer else None
+
+
+def _finished(case: Case) -> Case:
+    if secret := case.options.secret:
+        start = 0 if case.times_are_guessed else first_time(case.drawing)
+        case.remarks = tuple(remark.later(-start) for remark in case.remarks)
+        case.drawing, case.file = anonymised(case.drawing, secret), None
+    return case

@@ -1,0 +1,193 @@
+"""A BIDS motion dataset: the pen tip's samples, with an event for each stroke."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tenpast.study.case import Case
+from tenpast.study.exports.export import Export, Names, cell, moment, open_text
+from tenpast.study.exports.sittings import is_in_study
+from tenpast.study.exports.tables import owners
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.samples import numerals, tabulate
+from tenpast_protocols.files.units import as_found
+from tenpast_protocols.ink import Floats
+from tenpast_protocols.symbols import Json, Symbol
+
+_CHANNELS = {
+    "t": ("latency", "n/a", "LATENCY", "s", "Time since the first sample"),
+    "x": ("x", "x", "POS", None, "Rightwards on the page"),
+    "y": ("y", "y", "POS", None, "Down the page"),
+    "down": ("down", "n/a", "MISC", "n/a", "1 on the page and 0 in the air"),
+    "stroke": ("stroke", "n/a", "MISC", "n/a", "The stroke's index, or in the air that of the next"),
+    "p": ("pressure", "n/a", "MISC", "arbitrary", "From 0 to 1, or as imported if its range was not stated"),
+    "azimuth": ("azimuth", "z", "ORNT", "deg", "The direction in which the pen leans"),
+    "altitude": ("altitude", "y", "ORNT", "deg", "The pen's angle above the page"),
+    "tilt_x": ("tilt_x", "y", "ORNT", "deg", "The pen's lean along x"),
+    "tilt_y": ("tilt_y", "x", "ORNT", "deg", "The pen's lean along y"),
+}
+_EVENTS = {
+    "trial_type": "The kind of symbol that the stroke is part of",
+    "stroke": "The stroke's index, from 0",
+    "symbol": "The symbol's index, from 0",
+    "numeral": "What a numeral says",
+    "replaced": "1 if the symbol was overwritten or crossed out",
+}
+_README = """\
+Digital pen recordings, exported by Tenpast.
+
+Each motion file has a row for each sample of the pen tip. Sampling is uneven, and many pens are silent in the
+air, so take times from the latency channel. Each events file has a row for each stroke, with its label.
+"""
+
+
+@dataclass(frozen=True)
+class _Recording:
+    whose: tuple[str, str | None]
+    """A name for the subject, and whatever keeps strangers of that name apart."""
+    visit: str | None
+    group: str | None
+    task: str
+    began: float | None
+    files: dict[str, str]
+
+
+def _make(case: Case) -> _Recording | None:
+    if case.is_blank or not is_in_study(case):
+        return None
+    drawing, columns = case.drawing, tabulate(as_found(case.drawing))
+    steps = np.diff(columns.get("t", []))
+    if case.times_are_guessed:
+        raise InkError("BIDS needs seconds, and the file doesn't state its unit of time; give --time-unit")
+    if not (steps > 0).any():
+        raise InkError("BIDS needs a sampling frequency, and the ink has no times")
+    start = np.nanmin(columns["t"])
+    columns["t"] = (columns["t"] - start).round(9)
+    present = {name: channel for name, channel in _CHANNELS.items() if name in columns}
+    length = {"mm": "mm", "px": "pixel", None: "arbitrary"}[drawing.units]
+    channels = [
+        (title, axis, kind, "pen_tip", "arbitrary" if name in drawing.guessed else unit or length, about)
+        for name, (title, axis, kind, unit, about) in present.items()
+    ]
+    samples = zip(*(numerals(columns[name], "n/a") for name in present), strict=True)
+    task = _label(case.setup.mode + (drawing.origin.condition or ""))
+    sidecar: Json = {
+        "TaskName": task,
+        "SamplingFrequency": round(1 / _usual_step(steps[steps > 0]), 3),
+        "RecordingDuration": float(np.nanmax(columns["t"])),
+        "TrackedPointsCount": 1,
+        "MotionChannelCount": len(channels),
+        **{f"{kind}ChannelCount": count for kind, count in Counter(each[2] for each in channels).items()},
+        "MissingValues": "n/a",
+        "ManufacturersModelName": drawing.origin.pen_type,
+        "DeviceSerialNumber": drawing.origin.pen_address,
+    }
+    files = {
+        "motion.tsv": "".join("\t".join(row) + "\n" for row in samples),
+        "motion.json": _json({name: value for name, value in sidecar.items() if value is not None}),
+        "channels.tsv": _tsv(
+            [("name", "component", "type", "tracked_point", "units", "description"), *channels]
+        ),
+        "events.tsv": _tsv(
+            [("onset", "duration", *_EVENTS), *sorted(_events(case, start), key=lambda row: row[:1])]
+        ),
+        "events.json": _json({name: {"Description": about} for name, about in _EVENTS.items()}),
+    }
+    origin = drawing.origin
+    whose = (
+        (origin.participant, None)
+        if origin.participant
+        else (
+            origin.test or drawing.writer or drawing.id,
+            repr(case.sitting or (case.file, drawing.writer or drawing.id)),
+        )
+    )
+    return _Recording(whose, origin.visit, drawing.group, task, origin.began, files)
+
+
+def _usual_step(steps: Floats) -> float:
+    """Times are often rounded to milliseconds, so the median alone would be out by a few percent."""
+    return float(steps[steps < 2 * np.median(steps)].mean())
+
+
+def _events(case: Case, start: float) -> Iterable[tuple[Any, ...]]:
+    owner = owners(case.symbols)
+    for index, stroke in enumerate(case.drawing.strokes):
+        if stroke.t is not None and len(stroke):
+            place, symbol = owner.get(index, (None, Symbol("", ())))
+            onset, duration = (round(float(each), 6) for each in (stroke.t.min() - start, np.ptp(stroke.t)))
+            yield onset, duration, symbol.kind, index, place, symbol.value, symbol.replaced
+
+
+def _write(recordings: Iterable[_Recording], out: Path) -> None:
+    subjects: dict[object, str] = {}
+    sessions: dict[str | None, str] = {}
+    subject_names, session_names, runs = Names("x"), Names("x"), Counter[Path]()
+    for each in recordings:
+        if each.whose not in subjects:
+            subjects[each.whose] = f"sub-{subject_names.unique(_label(each.whose[0].removeprefix('sub-')))}"
+            row = (subjects[each.whose], each.whose[0], each.group)
+            _append(out / "participants.tsv", ("participant_id", "code", "group"), row)
+        if each.visit and each.visit not in sessions:
+            sessions[each.visit] = f"ses-{session_names.unique(_label(each.visit.removeprefix('ses-')))}"
+        levels = [subjects[each.whose], *([sessions[each.visit]] if each.visit else [])]
+        folder, prefix = out.joinpath(*levels), "_".join(levels)
+        runs[folder / each.task] += 1
+        stem = f"motion/{prefix}_task-{each.task}_tracksys-pen_run-{runs[folder / each.task]}"
+        (folder / "motion").mkdir(parents=True, exist_ok=True)
+        for ending, text in each.files.items():
+            (folder / f"{stem}_{ending}").write_text(text, "utf-8", "backslashreplace")
+        _append(
+            folder / f"{prefix}_scans.tsv",
+            ("filename", "acq_time"),
+            (f"{stem}_motion.tsv", moment(each.began)),
+        )
+    made_by = [{"Name": "Tenpast", "Version": version("tenpast")}]
+    description = {
+        "Name": "Digital pen recordings",
+        "BIDSVersion": "1.10.0",
+        "DatasetType": "raw",
+        "GeneratedBy": made_by,
+    }
+    (out / "dataset_description.json").write_text(_json(description))
+    columns = {
+        "code": "The participant's code, or else the test's, writer's or drawing's id",
+        "group": "The study group",
+    }
+    (out / "participants.json").write_text(
+        _json({name: {"Description": about} for name, about in columns.items()})
+    )
+    (out / "README").write_text(_README)
+
+
+def _append(path: Path, header: Sequence[str], row: Sequence[object]) -> None:
+    with open_text(path, "a") as file:
+        file.write(_tsv([row] if file.tell() else [header, row]))
+
+
+def _label(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "", name)[:60] or "x"
+
+
+def _tsv(rows: Iterable[Sequence[object]]) -> str:
+    def shown(value: object) -> str:
+        return "n/a" if value in (None, "") else re.sub(r'[\s"]', " ", str(value)).strip() or "n/a"
+
+    return "".join(
+        "\t".join(str(cell(shown(v)) if isinstance(v, str) else shown(cell(v))) for v in row) + "\n"
+        for row in rows
+    )
+
+
+def _json(fields: Json) -> str:
+    return json.dumps(fields, indent=2) + "\n"
+
+
+EXPORTS: dict[str, Export[Any]] = {"bids": Export(_make, _write)}

@@ -1,0 +1,134 @@
+"""A FHIR R4 bundle. No standard code names a clock by itself, so the codes are Tenpast's own."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+from tenpast.study.exports.export import Export, open_text
+from tenpast.study.exports.sittings import Assessed, Sitting, assessed, sittings
+from tenpast.study.exports.variables import Variable, variables
+from tenpast_protocols.symbols import Json
+
+_LOCAL = "urn:tenpast"
+_HL7 = "http://terminology.hl7.org/CodeSystem"
+_UCUM = {"s": "s", "%": "%", "°": "deg", "Hz": "Hz", "points": "{score}", "strokes": "{strokes}"}
+_UCUM |= {"mm": "mm", "mm/s": "mm/s", "mm²": "mm2", "ratio": "1", "of full scale": "1"}
+
+
+class _Bundle:
+    """Entries are handed on as they are made, as a study's bundle is too large to hold."""
+
+    def __init__(self) -> None:
+        self._shared: set[str] = set()
+        self._waiting: list[str] = []
+
+    def entries(self, tests: Iterable[Sitting]) -> Iterator[str]:
+        for test in tests:
+            self._report(test)
+            yield from self._waiting
+            self._waiting.clear()
+
+    def _add(self, resource: Json) -> Json:
+        """Returns a reference to it. Its address follows from its content, so a patient is entered once."""
+        text = json.dumps(resource, separators=(",", ":"))
+        url = uuid5(NAMESPACE_URL, text).urn
+        if url not in self._shared:
+            self._waiting.append(f'{{"fullUrl":"{url}","resource":{text}}}')
+        if resource["resourceType"] in ("Patient", "Device"):
+            self._shared.add(url)
+        return {"reference": url}
+
+    def _report(self, test: Sitting) -> None:
+        common: Json = {"status": test.status}
+        if participant := test.details["participant"]:
+            common["subject"] = self._add(
+                {"resourceType": "Patient", **_identified("participant", participant)}
+            )
+        results = [
+            self._add(observation)
+            for condition, drawing in test.drawings.items()
+            for observation in self._observations(f"{test.name}/{condition}", drawing, common)
+        ]
+        report = {
+            "resourceType": "DiagnosticReport",
+            **_identified("test", test.name),
+            **common,
+            **_when(test.details),
+        }
+        facts = [
+            f"{name}: {value}" for name in ("visit", "group", "outcome") if (value := test.details[name])
+        ]
+        code = _concept("test", "clock-drawing") | {"text": "; ".join(["Clock Drawing Test", *facts])}
+        self._add(report | {"code": code} | ({"result": results} if results else {}))
+
+    def _observations(self, name: str, drawing: Assessed, common: Json) -> Iterator[Json]:
+        known = drawing.details
+        if not known["target"]:  # nothing was drawn, and so nothing assessed
+            return
+        software = {
+            "deviceName": [{"name": "Tenpast", "type": "model-name"}],
+            "version": [{"value": known["model"]}],
+        }
+        common = common | _when(known) | {"device": self._add({"resourceType": "Device", **software})}
+        common["category"] = [{"coding": [{"system": f"{_HL7}/observation-category", "code": "survey"}]}]
+        if known["condition"]:
+            common["method"] = _concept("condition", known["condition"])
+        groups: dict[str, list[Json]] = {"measure": [], "finding": []}
+        for variable, (value, reason) in zip(variables(), drawing.values, strict=True):
+            stated = {
+                "code": _concept(variable.family, variable.code),
+                **_value(variable, value, reason, known),
+            }
+            if variable.family in groups:
+                groups[variable.family].append(stated)
+            else:
+                yield {
+                    "resourceType": "Observation",
+                    **_identified("result", f"{name}/{variable.code}"),
+                    **common,
+                    **stated,
+                }
+        for family, components in groups.items():
+            stated = {"code": _concept("panel", f"{family}s"), "component": components}
+            yield {
+                "resourceType": "Observation",
+                **_identified("result", f"{name}/{family}s"),
+                **common,
+                **stated,
+            }
+
+
+def _value(variable: Variable, value: object, reason: str | None, details: Json) -> Json:
+    if value is None:
+        coding = [{"system": f"{_HL7}/data-absent-reason", "code": "unknown"}]
+        return {"dataAbsentReason": {"coding": coding} | ({"text": reason} if reason else {})}
+    if isinstance(value, bool | str):
+        return {"valueBoolean" if isinstance(value, bool) else "valueString": value}
+    unit = variable.unit.format(length=details["units"] or "units")
+    coded = {"system": "http://unitsofmeasure.org", "code": _UCUM[unit]} if unit in _UCUM else {}
+    return {"valueQuantity": {"value": value, "unit": unit, **coded}}
+
+
+def _concept(family: str, code: str) -> Json:
+    return {"coding": [{"system": f"{_LOCAL}:{family}", "code": code}], "text": code.replace("_", " ")}
+
+
+def _identified(kind: str, value: str) -> Json:
+    return {"identifier": [{"system": f"{_LOCAL}:id:{kind}", "value": value}]}
+
+
+def _when(details: Json) -> Json:
+    return {"effectiveDateTime": details["began"]} if details["began"] else {}
+
+
+def _write(drawings: Iterable[Assessed], out: Path) -> None:
+    with open_text(out) as file:
+        file.write('{"resourceType":"Bundle","type":"collection","entry":[')
+        for place, entry in enumerate(_Bundle().entries(sittings(drawings, out.parent))):
+            file.write(f"{',' if place else ''}\n{entry}")
+        file.write("\n]}\n")
+
+
+EXPORTS: dict[str, Export[Any]] = {"fhir": Export(assessed, _write, is_file=True)}

@@ -1,0 +1,130 @@
+"""A table that says whose each imported drawing is, and what its file doesn't."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import Literal
+
+import msgspec
+
+from tenpast_protocols.errors import ConfigError, InkError
+from tenpast_protocols.files.cells import key, original, read_table
+from tenpast_protocols.files.units import Scale
+from tenpast_protocols.ink import Drawing
+from tenpast_protocols.setup import Form
+
+MAX_ROWS = 1_000_000
+
+
+class Entry(msgspec.Struct, frozen=True):
+    file: str | None = None
+    drawing: str | None = None
+    participant: str | None = None
+    visit: str | None = None
+    group: str | None = None
+    test: str | None = None
+    condition: Literal["command", "copy"] | None = None
+    target: str | None = None
+    length_unit: str | None = None
+    time_unit: str | None = None
+    full_pressure: float | None = None
+    transcript: str | None = None
+    first_stroke: float | None = None
+
+    @property
+    def scale(self) -> Scale:
+        return Scale.parse(self.length_unit, self.time_unit, self.full_pressure)
+
+
+_COLUMNS = {key(name): name for name in Entry.__struct_fields__}
+_COLUMNS |= dict.fromkeys(("path", "filename", "filepath"), "file") | {"drawingid": "drawing"}
+_COLUMNS |= dict.fromkeys(("participantid", "subject", "subjectid"), "participant") | {"session": "visit"}
+
+Key = tuple[Path | None, str | None, str | None]
+"""A file, a drawing and a participant. The last counts only in a row that names neither of the others."""
+
+
+@dataclass
+class Manifest:
+    path: Path
+    rows: dict[Key, tuple[int, dict[str, object]]] = field(default_factory=dict)
+    """Each one's line, and its cells that aren't blank."""
+
+    def describe(self, file: Path, drawing: Drawing) -> tuple[Entry, list[int]]:
+        """What the rows that bear on a drawing say, the most particular last, and their lines."""
+        whole = file.resolve()
+        tails = [Path(*whole.parts[start:]) for start in range(len(whole.parts))]
+        names = [file.absolute(), *(name for tail in tails for name in (tail, tail.with_suffix("")))]
+        keys: list[list[Key]] = [
+            [(name, None, None) for name in names],
+            [(name, drawing.id, None) for name in (*names, None)],
+        ]
+        found = [row for each in keys if (row := next((self.rows[k] for k in each if k in self.rows), None))]
+        said = {name: cell for _, cells in found for name, cell in cells.items()}
+        participant = said.get("participant", drawing.origin.participant)
+        _, general = self.rows.get((None, None, str(participant)), (0, {}))
+        return msgspec.convert(general | said, Entry, strict=False), [line for line, _ in found]
+
+    def _add(self, line: int, cells: dict[str, str]) -> None:
+        for name in {"condition", "full_pressure", "first_stroke"} & cells.keys():
+            cells[name] = cells[name].lower().replace(",", ".")
+        if "transcript" in cells:
+            cells["transcript"] = str(self._beside(cells["transcript"]))
+        entry = msgspec.convert(cells, Entry, strict=False)
+        _ = entry.scale, entry.target and Form(entry.target)
+        file = None
+        if entry.file:
+            # A path that leads to a file means that one. Any other is the end of a path.
+            file = self._beside(entry.file)
+            file = file.resolve() if file.is_file() else Path(PureWindowsPath(entry.file).as_posix())
+        where = (file, entry.drawing, None if file or entry.drawing else entry.participant)
+        if not any(where):
+            raise InkError("it names no file, drawing or participant")
+        first, earlier = self.rows.setdefault(where, (line, dict(cells)))
+        if earlier != cells:
+            raise InkError(f"line {first} says otherwise of the same ink")
+
+    def _beside(self, name: str) -> Path:
+        return self.path.parent / PureWindowsPath(name).as_posix()
+
+
+def load_manifest(path: Path) -> Manifest:
+    return _load(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, modified: int) -> Manifest:
+    manifest, where = Manifest(path), str(path)
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            header, _, rows = read_table(file, _is_header, "a `file`, `drawing` or `participant`, and more")
+            names = _names(header)
+            for line, cells in rows:
+                where = f"{path}: line {line}"
+                if any(cells[len(names) :]):
+                    raise InkError("it has more cells than the header")
+                if len(manifest.rows) >= MAX_ROWS:
+                    raise InkError(f"a manifest may have at most {MAX_ROWS:,} rows")
+                named = zip(names, map(str.strip, cells), strict=False)
+                if stated := {name: original(cell) for name, cell in named if name and cell}:
+                    manifest._add(line, stated)
+    except UnicodeError:
+        raise ConfigError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
+    except (InkError, msgspec.ValidationError) as error:
+        raise ConfigError(f"{where}: {error}") from None
+    return manifest
+
+
+def _names(header: list[str]) -> list[str | None]:
+    """A bare `id` is a drawing's, unless there are files and nothing else says whose they are."""
+    names = [_COLUMNS.get(key(title)) for title in header]
+    meaning = "participant" if {"file", "drawing"} & set(names) else "drawing"
+    return [
+        meaning if key(title) == "id" and meaning not in names else name
+        for title, name in zip(header, names, strict=True)
+    ]
+
+
+def _is_header(cells: list[str]) -> bool:
+    names = set(_names(cells)) - {None}
+    return len(names) > 1 and bool(names & {"file", "drawing", "participant"})

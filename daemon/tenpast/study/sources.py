@@ -1,0 +1,73 @@
+"""Finding what to read among the files and folders that a command is given."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from tenpast.casebook.archive import Archive, Filed
+from tenpast.speech import transcript
+from tenpast_protocols.errors import InkError, JournalDamage
+from tenpast_protocols.files import READERS
+
+Source = str | Filed | InkError
+"""A file's path, a drawing in a daemon's data folder, or why there is neither."""
+
+_BESIDE_SAMPLES = {"strokes.csv", "symbols.csv", "measures.csv", "notes.csv"}
+
+
+class Sources:
+    """In the order given, and a folder's by name. `ignored` are a command's own manifest and output."""
+
+    def __init__(self, paths: Iterable[Path], ignored: Collection[Path] = ()) -> None:
+        self._archive = Archive()
+        self._ignored = {os.path.realpath(path) for path in ignored}
+        self.passed_over = 0
+        """How many files in the folders are of kinds that hold no ink."""
+        self.has_folders = False
+        self.found = [source for path in paths for source in self._within(path)]
+        self.found += [
+            JournalDamage(f"{path} is damaged; the rest was read") for path in self._archive.damaged
+        ]
+
+    def _within(self, path: Path) -> Iterator[Source]:
+        if not path.is_dir():
+            filed = self._archive.filed(path) if path.suffix == ".tpj" else None
+            yield from [str(path)] if filed is None else filed
+            return
+        self.has_folders, is_empty = True, True
+        waiting, seen = [path], set()
+        while waiting:
+            folder = waiting.pop()
+            if (real := folder.resolve()) not in seen:
+                seen.add(real)
+                for source in self._list(folder, waiting):
+                    is_empty = False
+                    yield source
+        if is_empty:
+            yield InkError(f"{path}: the folder holds no ink that Tenpast reads")
+
+    def _list(self, folder: Path, waiting: list[Path]) -> Iterator[Source]:
+        """The folder's own files. Its subfolders join those that are waiting."""
+        try:
+            if (filed := self._archive.filed(folder)) is not None:
+                yield from filed
+                return
+            entries = {entry.name: entry for entry in os.scandir(folder) if not entry.name.startswith(".")}
+        except OSError as error:
+            yield InkError(f"{folder}: {error.strerror}")
+            return
+        skipped = {name for real, name in map(os.path.split, self._ignored) if real == str(folder.resolve())}
+        if "data" in entries:  # as in the UNIPEN release, whose data files bring in what they need
+            skipped |= {"include"} if any(folder.glob("data/**/*.dat")) else set()
+        if "samples.csv" in entries:
+            skipped |= _BESIDE_SAMPLES
+        below = []
+        for name in sorted(entries.keys() - skipped):
+            entry, suffix = entries[name], Path(name).suffix.lower()
+            if entry.is_dir():
+                below.append(Path(entry.path))
+            elif suffix in READERS and (entry.is_file() or entry.is_symlink()):
+                yield str(folder / name)
+            else:
+                self.passed_over += suffix not in transcript.SUFFIXES
+        waiting += reversed(below)

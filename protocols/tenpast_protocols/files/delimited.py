@@ -1,0 +1,203 @@
+"""CSV or TSV with a row for each sample."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+from pathlib import Path
+
+import numpy as np
+
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.cells import Row, key, original, read_table
+from tenpast_protocols.files.samples import Columns, Flags, assemble, split
+from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess
+from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Units
+
+MAX_ROWS = 1_000_000
+"""Of one drawing."""
+
+_SPELLINGS = {
+    "x": "x posx xpos positionx xposition xcoord xcoordinate coordx penx",
+    "y": "y posy ypos positiony yposition ycoord ycoordinate coordy peny",
+    "t": "t time timestamp ts elapsed elapsedtime",
+    "p": "p pressure force f penpressure normalpressure",
+    "azimuth": "azimuth az azimuthangle",
+    "altitude": "altitude alt elevation altitudeangle tilt",
+    "tilt_x": "tiltx xtilt",
+    "tilt_y": "tilty ytilt",
+    "down": "down pendown isdown penstatus penstate onsurface contact buttonstatus button status state pen",
+    "up": "inair penup air hover",
+    "stroke": "stroke strokeid strokeindex strokeidx strokenumber strokenum strokeno trace traceid",
+    "drawing": "drawing drawingid",
+    "id": "id",
+    "participant": "participant participantid subject subjectid",
+    "units": "units unit lengthunit",
+    "time_unit": "timeunit",
+    **{name: name for name in ("writer", "group", "visit", "condition")},
+}
+_MEANINGS = {
+    word: (name, rank) for name, words in _SPELLINGS.items() for rank, word in enumerate(words.split())
+}
+_IDENTITY = ("drawing", "participant", "visit", "condition", "writer")
+_UNIT_WORDS = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms"}
+_UNIT_WORDS |= {"µs": "us", "inch": "in", "inches": "in", "pixels": "px", "degrees": "deg", "radians": "rad"}
+_UNIT_WORDS |= {unit: unit for unit in (*MILLIMETRES, *SECONDS, "px", "deg", "rad")}
+_STATES = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "down", "pendown", "pen_down"), True)
+_STATES |= dict.fromkeys(("0", "0.0", "0,0", "false", "no", "up", "penup", "pen_up", "air", "hover"), False)
+_BLANKS = ("", "na", "n/a", "null")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_LIFT_STEPS = 5
+"""With nothing else to go by, a silence this many times the usual step is a lifted pen."""
+
+
+def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
+    with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
+        header, separator, rows = read_table(file, _is_header, "the columns x and y")
+        layout = _Layout(header, separator)
+        seen: set[tuple[str, ...]] = set()
+        for identity, group in groupby(layout.checked(rows), layout.identity):
+            if identity in seen:
+                raise InkError(f"the rows of {' '.join(identity)[:80]} are not together; sort the file")
+            seen.add(identity)
+            own = list(islice(group, MAX_ROWS + 1))
+            if len(own) > MAX_ROWS:
+                raise InkError(f"a drawing may have at most {MAX_ROWS:,} rows")
+            try:
+                yield layout.drawing(own, path.stem)
+            except InkError as error:
+                yield InkError(f"{path}: {error}")
+    if not seen:
+        raise InkError("there are no samples")
+
+
+def _meaning(title: str) -> tuple[str, int, str | None] | None:
+    """What a column holds, how usual a name for it this is, and the unit in a name such as `time (ms)`."""
+    if found := _MEANINGS.get(key(title)):
+        return *found, None
+    *words, last = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower()) or [""]
+    if last in _UNIT_WORDS and (
+        found := _MEANINGS.get("".join(words) or "t" * (_UNIT_WORDS[last] in SECONDS))
+    ):
+        return *found, _UNIT_WORDS[last]
+    found = _MEANINGS.get(key(re.sub(r"[(\[].*", "", title)))
+    return (*found, None) if found else None
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"x", "y"} <= {meaning[0] for meaning in map(_meaning, cells) if meaning}
+
+
+class _Layout:
+    def __init__(self, header: list[str], separator: str) -> None:
+        self._header, self._separator = header, separator
+        known = [(*meaning, place) for place, title in enumerate(header) if (meaning := _meaning(title))]
+        if len({each[:3] for each in known}) < len(known):
+            raise InkError("two columns have the same name")
+        best_last = sorted(known, key=lambda each: (each[2] is None, each[1]), reverse=True)
+        self._places = {name: place for name, _, _, place in best_last}
+        self._units = {name: unit for name, _, unit, _ in best_last}
+        self._identifying = [self._places[name] for name in _IDENTITY if name in self._places]
+
+    def checked(self, rows: Iterator[Row]) -> Iterator[Row]:
+        width, is_first = len(self._header), True
+        for number, cells in rows:
+            if len(cells) != width:
+                if cells[0].startswith("#") or not "".join(cells).strip():
+                    continue
+                if "".join(cells[width:]).strip():
+                    raise InkError(f"line {number} has {len(cells)} cells, but the header has {width}")
+                cells = (cells + [""] * width)[:width]
+            if is_first and "id" in self._places and "drawing" not in self._places:
+                is_first = False
+                # A bare `id` may as well number the rows, so the second row decides.
+                following = list(islice(rows, 1))
+                if following and following[0][1][self._places["id"] :][:1] == [cells[self._places["id"]]]:
+                    self._places["drawing"] = self._places["id"]
+                    self._identifying.insert(0, self._places["id"])
+                del self._places["id"]
+                yield number, cells
+                yield from self.checked(iter(following))
+            else:
+                yield number, cells
+
+    def identity(self, row: Row) -> tuple[str, ...]:
+        return tuple([row[1][place].strip() for place in self._identifying])
+
+    def drawing(self, rows: list[Row], stem: str) -> Drawing:
+        lines, cells = [number for number, _ in rows], list(zip(*(cells for _, cells in rows), strict=True))
+        texts = {name: cells[place] for name, place in self._places.items()}
+        said = {name: original(column[0].strip()) or None for name, column in texts.items()}
+        channels = {
+            name: texts[name] for name in CHANNELS if name in texts and (name in "xy" or any(texts[name]))
+        }
+        columns = self._numbers(channels, lines)
+        units, divisors = self._scale(said)
+        guessed = guess(columns, columns.keys() - divisors.keys())
+        down, numbers = _pen(texts, columns, lines)
+        runs = split(divide(columns, divisors | guessed), down, numbers)
+        strokes, air = assemble(
+            (is_down, {name: values for name, values in run.items() if not np.isnan(values).all()})
+            for is_down, run in runs
+        )
+        origin = Origin(
+            participant=said.get("participant"), visit=said.get("visit"), condition=said.get("condition")
+        )
+        name = said.get("drawing") or "-".join([stem, *filter(None, self.identity(rows[0]))])
+        writer = said.get("writer") or origin.participant
+        return Drawing(name, strokes, units, None, writer, said.get("group"), air, guessed, origin)
+
+    def _scale(self, said: dict[str, str | None]) -> tuple[Units | None, dict[str, float]]:
+        across, down, clock = (
+            self._units.get(name) or _UNIT_WORDS.get((said.get(column) or "").lower(), "")
+            for name, column in (("x", "units"), ("y", "units"), ("t", "time_unit"))
+        )
+        divisors = {"t": 1 / SECONDS[clock]} if clock in SECONDS else {}
+        angles = {"deg": 1, "rad": np.pi / 180}
+        divisors |= {name: angles[unit] for name, unit in self._units.items() if unit in angles}
+        if across in MILLIMETRES and down in MILLIMETRES:
+            return "mm", divisors | {"x": 1 / MILLIMETRES[across], "y": 1 / MILLIMETRES[down]}
+        return "px" if across == down == "px" else None, divisors
+
+    def _numbers(self, texts: dict[str, tuple[str, ...]], lines: list[int]) -> Columns:
+        with suppress(ValueError):
+            columns = {name: np.array(cells, np.float64) for name, cells in texts.items()}
+            if all(np.isfinite(values).all() for values in columns.values()):
+                return columns
+        commas = [cell.strip() for cells in texts.values() for cell in cells if "," in cell]
+        if commas and self._separator != ";" and all(map(_THOUSANDS.fullmatch, commas)):
+            raise InkError(f"the comma in {commas[0]} may mark thousands or decimals; save plain numbers")
+        return {
+            name: np.array([_number(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
+            for name, cells in texts.items()
+        }
+
+
+def _number(name: str, cell: str, line: int) -> float:
+    """NaN for a blank, which x and y may not be."""
+    with suppress(ValueError):
+        value = np.nan if cell.strip().lower() in _BLANKS else float(cell.replace(",", "."))
+        if abs(value) < np.inf or (value != value and name not in "xy"):
+            return value
+    raise InkError(f"line {line}: {name} is {cell[:20]!r}, not a number")
+
+
+def _pen(
+    texts: dict[str, tuple[str, ...]], columns: Columns, lines: list[int]
+) -> tuple[Flags, Floats | None]:
+    """Whether each sample is on the page, and numbers that change between strokes."""
+    numbers, down = None, np.ones(len(lines), bool)
+    if "stroke" in texts:
+        names, places = np.unique([cell.strip()[:64] for cell in texts["stroke"]], return_inverse=True)
+        numbers, down = places.astype(float), ~np.isin(np.char.lower(names), (*_BLANKS, "nan", "-1"))[places]
+    if state := next((name for name in ("down", "up") if name in texts), None):
+        states = [_STATES.get(cell.strip().lower()) for cell in texts[state]]
+        if None in states:
+            place = states.index(None)
+            raise InkError(f"line {lines[place]}: the pen is {texts[state][place][:20]!r}, not 1 or 0")
+        return np.array(states) == (state == "down"), numbers
+    if numbers is None and "p" in columns and 0 < (columns["p"] > 0).sum() < len(down):
+        return columns["p"] > 0, None
+    if numbers is None and "t" in columns and ((steps := np.diff(columns["t"])) > 0).any():
+        numbers = np.cumsum([0, *(steps > _LIFT_STEPS * np.median(steps[steps > 0]))], dtype=float)
+    return down, numbers

@@ -1,0 +1,72 @@
+"""Writing W3C InkML."""
+
+import json
+import re
+from dataclasses import replace
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from tenpast_protocols.files import ink_json
+from tenpast_protocols.files.inkml import OURS
+from tenpast_protocols.files.inkml_traces import NAMES
+from tenpast_protocols.files.samples import numerals
+from tenpast_protocols.files.units import as_found
+from tenpast_protocols.ink import Drawing
+from tenpast_protocols.symbols import Symbol
+
+_NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_THEIRS = {ours: theirs for theirs, ours in NAMES.items()}
+
+
+def to_inkml(drawing: Drawing) -> str:
+    ink = Element("ink", xmlns="http://www.w3.org/2003/InkML")
+    definitions = SubElement(ink, "definitions")
+    header = ink_json.to_json(replace(drawing, strokes=(), symbols=None, air={}, guessed={}))
+    _annotate(ink, OURS, json.dumps(header))
+    if drawing.writer:
+        _annotate(ink, "writer", drawing.writer)
+    contexts: dict[tuple[str, ...], str] = {}
+    for index, down, stroke in as_found(drawing).runs():
+        channels = stroke.channels()
+        if (names := tuple(channels)) not in contexts:
+            contexts[names] = f"context{len(contexts)}"
+            stated = SubElement(
+                SubElement(definitions, "context", {"xml:id": contexts[names]}), "traceFormat"
+            )
+            for name in names:
+                SubElement(
+                    stated, "channel", name=_THEIRS[name], type="decimal", attrib=_scale(name, drawing)
+                )
+        identity = {"xml:id": f"t{index}"} if down else {"type": "penUp"}
+        trace = SubElement(ink, "trace", identity, contextRef=f"#{contexts[names]}")
+        trace.text = ", ".join(map(" ".join, zip(*map(numerals, channels.values()), strict=True)))
+    for symbol in drawing.symbols or ():
+        _add_symbol(SubElement(ink, "traceGroup"), symbol)
+    indent(ink)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(ink, "unicode")}\n'
+
+
+def xml_safe(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def _scale(name: str, drawing: Drawing) -> dict[str, str]:
+    if name in drawing.guessed:
+        return {"units": "dev"}
+    if name in "xy":
+        return {"units": drawing.units or "dev"}
+    return {"t": {"units": "s"}, "p": {"min": "0", "max": "1"}}.get(name, {"units": "deg"})
+
+
+def _add_symbol(group: Element, symbol: Symbol) -> None:
+    _annotate(group, "truth", (symbol.kind or "?") if symbol.value is None else str(symbol.value))
+    _annotate(group, OURS, json.dumps(symbol.to_json()))
+    for stroke, start, end in symbol.parts or ():
+        SubElement(
+            group, "traceView", {"traceDataRef": f"#t{stroke}", "from": str(start + 1), "to": str(end)}
+        )
+    for stroke in () if symbol.parts else symbol.strokes:
+        SubElement(group, "traceView", traceDataRef=f"#t{stroke}")
+
+
+def _annotate(parent: Element, kind: str, text: str) -> None:
+    SubElement(parent, "annotation", type=kind).text = xml_safe(text)

@@ -1,0 +1,100 @@
+"""`.svc`: a count, then rows of x, y (up), time, pen down, azimuth, altitude and pressure, with no units."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.samples import (
+    Columns,
+    Flags,
+    assemble,
+    decode,
+    numerals,
+    read_bytes,
+    split,
+    tabulate,
+)
+from tenpast_protocols.files.units import as_found, divide, guess
+from tenpast_protocols.ink import Drawing, Floats
+
+_COLUMNS = ("x", "y", "t", "down", "azimuth", "altitude", "p")
+_FIRST_ROW = re.compile(r"^[ \t]*(?:[-+.\d][-+.,\deE]*[ \t]+){6}[-+.\d]", re.MULTILINE)
+_HEADER_CHARACTERS = 4096
+
+
+def read_svc(path: Path, truth: bool) -> Iterator[Drawing]:
+    rows = _rows(decode(read_bytes(path)))
+    if not np.isin(rows[:, 3], (0, 1)).all():
+        raise InkError("not .svc: the fourth column must be 1 for pen down or 0 for pen up")
+    kept = ~_is_only_a_lift(rows)
+    columns = dict(zip(_COLUMNS, rows[kept].T, strict=True))
+    down = columns.pop("down") == 1
+    columns["y"] = 0 - columns["y"]
+    # The format has no way to leave a channel out, except to fill it with zeros.
+    for names in (("t",), ("p",), ("azimuth", "altitude")):
+        if not any(columns[name].any() for name in names):
+            columns = {name: values for name, values in columns.items() if name not in names}
+    guessed = guess(columns, columns)
+    strokes, air = assemble(split(divide(columns, guessed), down))
+    yield Drawing(path.stem, strokes, air=air, guessed=guessed)
+
+
+def to_svc(drawing: Drawing) -> str:
+    columns = tabulate(as_found(drawing))
+    columns |= {name: 10 * angles for name, angles in _lean(columns).items() if name not in drawing.guessed}
+    columns["y"] = 0 - columns["y"]
+    if not len(columns["x"]):
+        raise InkError("there is no ink to write")
+    zeros = np.zeros(len(columns["x"]))
+    rows = np.nan_to_num(np.column_stack([columns.get(name, zeros) for name in _COLUMNS]))
+    # Other readers refuse negative numbers.
+    rows[:, :3] -= np.floor(np.minimum(rows[:, :3].min(axis=0), 0))
+    down = columns["down"] == 1
+    abutting = np.flatnonzero(down[:-1] & down[1:] & (np.diff(columns["stroke"]) != 0))
+    rows = np.insert(rows, abutting + 1, rows[abutting] * (1, 1, 1, 0, 1, 1, 0), axis=0)
+    lines = map(" ".join, zip(*map(numerals, rows.T), strict=True))
+    return "\n".join([str(len(rows)), *lines, ""])
+
+
+def _rows(text: str) -> Floats:
+    """The count on the first line is often wrong, so the rows speak for themselves."""
+    first = _FIRST_ROW.search(text, 0, _HEADER_CHARACTERS)
+    if not first:
+        raise InkError("not .svc: there is no row of seven numbers")
+    lines = text[first.start() :].replace(",", ".").split("\n")
+    try:
+        rows = np.loadtxt(lines, ndmin=2)
+    except ValueError:
+        rows = np.empty((0, 0))
+    if rows.shape[1] != len(_COLUMNS) or not np.isfinite(rows).all():
+        faulty = next((place for place, line in enumerate(lines) if not _is_row(line)), 0)
+        raise InkError(f"line {text.count(chr(10), 0, first.start()) + faulty + 1} is not seven numbers")
+    return rows
+
+
+def _is_row(line: str) -> bool:
+    try:
+        return sum(abs(float(cell)) < np.inf for cell in line.split()) in (0, len(_COLUMNS))
+    except ValueError:
+        return False
+
+
+def _is_only_a_lift(rows: Floats) -> Flags:
+    """A lone pen-up row that repeats the sample before it divides two strokes, and is no sample itself."""
+    down, lifts = rows[:, 3] == 1, np.zeros(len(rows), bool)
+    lifts[1:-1] = down[:-2] & ~down[1:-1] & down[2:] & (rows[1:-1, :3] == rows[:-2, :3]).all(axis=1)
+    return lifts
+
+
+def _lean(columns: Columns) -> Columns:
+    """Azimuth and altitude, from the other pair of angles if need be."""
+    if "azimuth" in columns or not {"tilt_x", "tilt_y"} <= columns.keys():
+        return {name: columns[name] for name in ("azimuth", "altitude") if name in columns}
+    across, along = (np.tan(np.radians(columns[name])) for name in ("tilt_x", "tilt_y"))
+    return {
+        "azimuth": np.degrees(np.arctan2(along, across)) % 360,
+        "altitude": np.degrees(np.arctan2(1, np.hypot(across, along))),
+    }
