@@ -1,56 +1,75 @@
-"""Label delay with many pens, or with a 2,000-stroke scribble: python -m benchmarks.load PENS|scribble."""
+"""Label delay with many pens, or by a 2,000-stroke scribble: python -m benchmarks.load PENS|scribble..."""
 
-import asyncio
+import os
 import random
+import resource
 import sys
 import time
+import tty
 from collections import defaultdict, deque
-from contextlib import AsyncExitStack, asynccontextmanager
-from itertools import chain
+from contextlib import ExitStack, contextmanager
+from itertools import chain, count
 
+import psutil
 import zmq
-import zmq.asyncio
 from tests.rig.bench import clocks, run, spread
-from tests.rig.daemons import recorded, request, spawned, wait_until_ready, write_config
-from tests.rig.pens import packets, serial_pen
+from tests.rig.daemons import recorded, spawned, write_config
+from tests.rig.pens import packets
 
+from tenpast.client import Client
 from tenpast_drivers.emulated.anoto import DialectB
 
-PERIOD, SECONDS = 1 / 75, 20
+PERIOD, SECONDS = 1 / 75, 12
 [PEN_UP] = DialectB().lift()
 
 
-@asynccontextmanager
-async def ward(folder, names):
-    """Yields a function that sends a pen's packets, and the delays from each pen-up to its labels."""
-    lifted, delays = defaultdict(deque), defaultdict(list)
+class Ward:
+    """The pens and their subscriber share the daemon's cores, so they do as little as they can."""
 
-    async def send(name, data):
-        if data.endswith(PEN_UP) and len(data) % 24:
-            lifted[name].append(time.perf_counter())
-        await pens[name].send([data])
+    def __init__(self, pens, socket, process):
+        self.pens, self.socket, self.process = pens, socket, psutil.Process(process.pid)
+        self.lifted, self.delays = defaultdict(deque), defaultdict(list)
 
-    async def listen():
-        while True:
-            name = (await socket.recv_multipart())[0].decode().split("/")[1]
-            delays[name].append(time.perf_counter() - lifted[name].popleft())
+    def send(self, name, data):
+        if len(data) % 24:
+            self.lifted[name].append(time.perf_counter())
+        os.write(self.pens[name], data)
 
-    async with AsyncExitStack() as stack:
-        pens = {name: await stack.enter_async_context(serial_pen(folder, name)) for name in names}
-        stack.enter_context(
-            spawned(write_config(folder, {n: pen.source for n, pen in pens.items()}), real=True)
-        )
-        socket = stack.enter_context(stack.enter_context(zmq.asyncio.Context()).socket(zmq.SUB))
+    def listen(self, until):
+        while self.socket.poll(max(0, round(1000 * (until - time.perf_counter())))):
+            name = self.socket.recv_multipart()[0].decode().split("/")[1]
+            self.delays[name].append(time.perf_counter() - self.lifted[name].popleft())
+
+    def spent(self):
+        return sum(self.process.cpu_times()[:2])
+
+
+@contextmanager
+def ward(folder, names):
+    with ExitStack() as stack:
+        pens, sources = {}, {}
+        for name in names:
+            pens[name], host_end = os.openpty()
+            tty.setraw(host_end)
+            sources[name] = f"anoto:{os.ttyname(host_end)}"
+            stack.callback(os.close, pens[name])
+            stack.callback(os.close, host_end)
+        began = time.perf_counter()
+        process = stack.enter_context(spawned(write_config(folder, sources), real=True))
+        socket = stack.enter_context(stack.enter_context(zmq.Context()).socket(zmq.SUB))
         socket.connect(f"ipc://{folder}/data/run/publish")
         socket.subscribe("labels/")
-        await wait_until_ready(folder)
-        stack.callback(asyncio.create_task(listen()).cancel)
-        yield send, delays
-        async with asyncio.timeout(60):
-            while any(lifted.values()):
-                await asyncio.sleep(0.1)
-        await asyncio.sleep(0.5)
-        assert not (await request(folder, "status"))["faults"]
+        with Client(data_dir=folder / "data") as client:
+            next(each for each in client if each.kind == "status" and each.message["ready"])
+        print(f"{len(pens)} pens: ready in {time.perf_counter() - began:.2f} s")
+        time.sleep(0.3)
+        yield (made := Ward(pens, socket, process))
+        deadline = time.perf_counter() + 60
+        while any(made.lifted.values()):
+            assert time.perf_counter() < deadline, "some strokes were never labelled"
+            made.listen(time.perf_counter() + 0.1)
+        with Client(data_dir=folder / "data", timeout=10) as client:
+            assert not client.request("status")["faults"]
 
 
 def without_pause(drawings):
@@ -58,50 +77,59 @@ def without_pause(drawings):
     return list(chain.from_iterable(chain.from_iterable(packets(firmware, each)) for each in drawings))
 
 
-async def many_pens(folder, count, drawings):
-    streams = {f"bed{n}": without_pause(random.Random(n).sample(drawings, 8)) for n in range(count)}
+def many_pens(folder, pens, drawings):
+    streams = {f"bed{n}": without_pause(random.Random(n).sample(drawings, 4)) for n in range(pens)}
     steps = min(round(SECONDS / PERIOD), *map(len, streams.values()))
-    async with ward(folder, streams) as (send, delays):
-        start = time.perf_counter()
+    in_a_millisecond = max(1, round(pens * 0.001 / PERIOD))
+    with ward(folder, streams) as busy:
+        before = busy.spent()
+        time.sleep(3)
+        idle, before = (busy.spent() - before) / 3, busy.spent()
+        start, turns = time.perf_counter(), count()
         for step in range(steps):
-            for place, (name, stream) in enumerate(streams.items()):
-                if (early := start + (step + place / count) * PERIOD - time.perf_counter()) > 0.001:
-                    await asyncio.sleep(early)
-                await send(name, stream[step])
-            await asyncio.sleep(0)
-        rate = steps / (time.perf_counter() - start)
+            for name, stream in streams.items():
+                if (turn := next(turns)) % in_a_millisecond == 0:
+                    busy.listen(start + turn * PERIOD / pens)
+                busy.send(name, stream[step])
+        seconds, cpu = time.perf_counter() - start, busy.spent() - before
+        memory = busy.process.memory_info().rss / 2**20
     sent = sum(packet != PEN_UP for stream in streams.values() for packet in stream[:steps])
-    kept = sum(
-        len(stroke) for name in streams for drawing in recorded(folder, name) for stroke in drawing.strokes
-    )
-    print(f"{count} pens at {rate:.1f} Hz: {kept} of {sent} samples journalled")
-    print(f"  pen-up to labels: {spread(list(chain(*delays.values())))}")
+    kept = sum(len(stroke) for name in streams for each in recorded(folder, name) for stroke in each.strokes)
+    print(f"  at {steps / seconds:.1f} Hz, {kept} of {sent} samples journalled")
+    print(f"  pen-up to labels: {spread(list(chain(*busy.delays.values())))}")
+    print(f"  CPU: {idle:.1%} idle, {cpu / seconds:.0%} busy, {1e6 * cpu / sent:.0f} us a sample in all")
+    print(f"  memory: {memory:.0f} MiB")
 
 
-async def scribble(folder, drawings):
+def scribble(folder, drawings):
     firmware, chance, neighbour = DialectB(), random.Random(0), iter(without_pause(drawings))
-    async with ward(folder, ["scribble", "clock"]) as (send, delays):
+    with ward(folder, ["scribble", "clock"]) as busy:
         for number in range(2000):
             x, y = chance.uniform(30, 120), chance.uniform(30, 120)
             points = [
                 (x + chance.gauss(0, 3), y + chance.gauss(0, 3), number + i * PERIOD, 0.5) for i in range(20)
             ]
-            await send("scribble", b"".join(chain(*map(firmware.touch, points), [PEN_UP])))
+            busy.send("scribble", b"".join(chain(*map(firmware.touch, points), [PEN_UP])))
             for _ in range(3):
-                await asyncio.sleep(PERIOD / 2)
-                await send("clock", next(neighbour))
-                await asyncio.sleep(PERIOD / 2)
+                busy.listen(time.perf_counter() + PERIOD / 2)
+                busy.send("clock", next(neighbour))
+                busy.listen(time.perf_counter() + PERIOD / 2)
     [drawing] = recorded(folder, "scribble")
-    print(f"a scribble at about 25 strokes a second: {len(drawing.strokes)} strokes journalled")
-    print(f"  its own labels: {spread(delays['scribble'])}\n  the next bed's: {spread(delays['clock'])}")
+    print(f"  a scribble at about 25 strokes a second: {len(drawing.strokes)} strokes journalled")
+    print(f"  its own labels: {spread(busy.delays['scribble'])}")
+    print(f"  the next bed's: {spread(busy.delays['clock'])}")
 
 
 async def main(folder):
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     drawings = clocks(40)
-    if sys.argv[1] == "scribble":
-        await scribble(folder, drawings)
-    else:
-        await many_pens(folder, int(sys.argv[1]), drawings)
+    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "500"]):
+        (own := folder / str(number)).mkdir()
+        if argument == "scribble":
+            scribble(own, drawings)
+        else:
+            many_pens(own, int(argument), drawings)
 
 
 if __name__ == "__main__":

@@ -164,10 +164,13 @@ class Client:
             drawing.labels, drawing.shape = message, None
         elif kind == "shape" and drawing and is_current:
             drawing.shape = message
-        elif kind == "test" and not message["outcome"]:
-            self.tests[pen] = message
-        elif kind == "test" and self.tests.get(pen, {}).get("test") == message["test"]:
-            del self.tests[pen]
+        elif kind == "test":
+            if not (message["outcome"] or message.get("erased")):
+                self.tests[pen] = message
+            elif self.tests.get(pen, {}).get("test") == message["test"]:
+                del self.tests[pen]
+            if message.get("erased") and drawing and drawing.id in message["filed"].values():
+                del self.drawings[pen]
         elif kind == "ink" and (is_current or not message["earlier"]):
             if drawing is None or not is_current:
                 drawing = self.drawings[pen] = LiveDrawing(message["drawing"])

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import NoReturn
@@ -14,12 +13,10 @@ from tenpast_protocols.pens.protocol import PenProtocol
 
 log = logging.getLogger(__name__)
 
-READ_BYTES = 2048
-"""Small, so that a pen with much to say takes turns with the others."""
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.05, 1.0
 FAREWELL_SECONDS = 1.0
-DRAIN_READS = 128
 
+_ERRANDS = (Send, Stored)
 Errand = Callable[[Send | Stored], Awaitable[None]]
 
 
@@ -35,7 +32,14 @@ class Link:
 
     def feed(self, data: bytes) -> float:
         """Returns how long the sink wants to be left alone."""
-        return 0.0 if self._failure.done() else self._step(lambda now: self._protocol.feed(data, now), data)
+        if self._failure.done():
+            return 0.0
+        now = steady_time()
+        try:
+            self._protocol.feed(data, now)
+        except Exception as error:
+            return self._report(now, error, data)
+        return self._report(now)
 
     def fail(self, error: Exception) -> None:
         if not self._failure.done():
@@ -67,20 +71,23 @@ class Link:
                 self.fail(error)
             self._errands.task_done()
 
-    def _step(self, action: Callable[[float], None], data: bytes = b"") -> float:
+    def _step(self, action: Callable[[float], None]) -> None:
         now = steady_time()
-        reports: list[Report] = []
-        failure = None
         try:
             action(now)
         except Exception as error:
-            failure = error
+            self._report(now, error)
+        else:
+            self._report(now)
+
+    def _report(self, now: float, failure: Exception | None = None, data: bytes = b"") -> float:
+        reports: list[Report] = []
         for event in self._protocol.take():
-            if isinstance(event, Send | Stored):
+            if isinstance(event, _ERRANDS):
                 self._errands.put_nowait(event)
             else:
                 reports.append(event)
-        if failure and data and not any(isinstance(report, Raw) for report in reports):
+        if data and not any(isinstance(report, Raw) for report in reports):
             reports.insert(0, Raw(data))
         try:
             pause = self._sink.receive(reports, now) if reports else 0.0
@@ -88,7 +95,8 @@ class Link:
             failure, pause = error, 0.0
         if failure:
             self.fail(failure)
-        self._set_timer(None if self._failure.done() else self._protocol.deadline, now)
+        if self._deadline is not None or self._protocol.deadline is not None:
+            self._set_timer(None if self._failure.done() else self._protocol.deadline, now)
         return pause
 
     def _set_timer(self, deadline: float | None, now: float) -> None:
@@ -102,43 +110,6 @@ class Link:
     def _expire(self) -> None:
         self._deadline = None
         self._step(self._protocol.expire)
-
-
-async def follow(descriptor: int, protocol: PenProtocol, sink: PenSink) -> NoReturn:
-    """Read a port or socket until it hangs up. A flood is left waiting in the kernel, not dropped."""
-    loop, link = asyncio.get_running_loop(), Link(protocol, sink)
-    resume: asyncio.TimerHandle | None = None
-
-    def read() -> None:
-        nonlocal resume
-        try:
-            data = os.read(descriptor, READ_BYTES)
-        except BlockingIOError:
-            return
-        except OSError:
-            data = b""
-        if not data:
-            loop.remove_reader(descriptor)
-            link.fail(PenError("the pen hung up"))
-        elif pause := link.feed(data):
-            loop.remove_reader(descriptor)
-            resume = loop.call_later(pause, loop.add_reader, descriptor, read)
-
-    def drain() -> None:
-        with suppress(OSError):
-            for _ in range(DRAIN_READS):
-                if not (data := os.read(descriptor, READ_BYTES)):
-                    return
-                link.feed(data)
-
-    os.set_blocking(descriptor, False)
-    loop.add_reader(descriptor, read)
-    try:
-        await link.run(drain=drain)
-    finally:
-        loop.remove_reader(descriptor)
-        if resume:
-            resume.cancel()
 
 
 async def keep_connected(tell: Callable[[str], None], connect: Callable[[], Awaitable[None]]) -> NoReturn:

@@ -7,7 +7,8 @@ from pathlib import Path
 import serial
 
 from tenpast_drivers.driver import BLUETOOTH_ADDRESS, Driver, Host, PenSink, PenSpec
-from tenpast_drivers.link import follow, keep_connected
+from tenpast_drivers.link import keep_connected
+from tenpast_drivers.switchboard import follow
 from tenpast_protocols.errors import PenError
 from tenpast_protocols.pens import adp301
 from tenpast_protocols.pens.anoto import AnotoProtocol
@@ -36,9 +37,9 @@ class _PortDriver:
 
     async def run(self, host: Host) -> None:
         sink = host.pen(self._spec.name)
-        await keep_connected(sink.disconnected, lambda: self._connect(sink))
+        await keep_connected(sink.disconnected, lambda: self._connect(host, sink))
 
-    async def _connect(self, sink: PenSink) -> None:
+    async def _connect(self, host: Host, sink: PenSink) -> None:
         raise NotImplementedError
 
 
@@ -48,27 +49,27 @@ class _Port(serial.Serial):  # type: ignore[misc]
 
 
 class SerialAnoto(_PortDriver):
-    async def _connect(self, sink: PenSink) -> None:
+    async def _connect(self, host: Host, sink: PenSink) -> None:
         try:
             port = _Port(self._spec.where, 9600, exclusive=True)
         except OSError as error:
             raise cannot_open(self._spec.where, error) from None
         # pyserial only sets the port up: its own reads block, and fail past descriptor 1023.
         with port:
-            await follow(port.fileno(), AnotoProtocol(), sink)
+            await follow(host, port.fileno(), AnotoProtocol(), sink)
 
 
 class Adp301(_PortDriver):
     """`adp301:ADDRESS` finds the pen's hidraw node anew for each connection. A path also serves."""
 
-    async def _connect(self, sink: PenSink) -> None:
+    async def _connect(self, host: Host, sink: PenSink) -> None:
         node = self._find_node()
         try:
             descriptor = os.open(node, os.O_RDONLY | os.O_NONBLOCK | os.O_CLOEXEC)
         except OSError as error:
             raise cannot_open(str(node), error) from None
         try:
-            await follow(descriptor, adp301.Adp301Protocol(), sink)
+            await follow(host, descriptor, adp301.Adp301Protocol(), sink)
         finally:
             os.close(descriptor)
 

@@ -8,7 +8,8 @@ from dbus_fast.aio import MessageBus
 
 from tenpast_drivers import bluez
 from tenpast_drivers.driver import Host, PenSink, PenSpec, steady_time
-from tenpast_drivers.link import explain, follow, keep_connected
+from tenpast_drivers.link import explain, keep_connected
+from tenpast_drivers.switchboard import follow
 from tenpast_protocols.pens.anoto import AnotoProtocol
 from tenpast_protocols.pens.events import Device
 
@@ -107,17 +108,17 @@ class Switchboard:
 
     def _accept(self, address: str, descriptor: int, earlier: asyncio.Task[None] | None) -> None:
         sink, own = self._sink(address), os.dup(descriptor)
-        call = self._calls[address] = asyncio.create_task(_listen(own, sink, earlier))
+        call = self._calls[address] = asyncio.create_task(_listen(self._host, own, sink, earlier))
         call.add_done_callback(lambda _: os.close(own))
 
 
-async def _listen(descriptor: int, sink: PenSink, earlier: asyncio.Task[None] | None) -> None:
+async def _listen(host: Host, descriptor: int, sink: PenSink, earlier: asyncio.Task[None] | None) -> None:
     if earlier:
         await asyncio.wait([earlier])
     if earlier and earlier.cancelled():
         sink.disconnected("the pen hung up")
     try:
-        await follow(descriptor, AnotoProtocol(), sink)
+        await follow(host, descriptor, AnotoProtocol(), sink)
     except Exception as error:
         sink.disconnected(explain(error))
 

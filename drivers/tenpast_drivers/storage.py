@@ -24,6 +24,18 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def sync_filesystem(path: Path) -> None:
+    """Everything on the filesystem that holds `path`, or held it."""
+    import ctypes
+
+    descriptor = os.open(next(filter(Path.exists, (path, *path.parents))), os.O_RDONLY | os.O_CLOEXEC)
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(number := ctypes.get_errno(), os.strerror(number))
+    finally:
+        os.close(descriptor)
+
+
 def draft_of(path: Path) -> Path:
     """What a crash during `save` can leave behind."""
     return path.with_name(f".{path.name}.new")

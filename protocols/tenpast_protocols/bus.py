@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import msgpack
+import msgspec
 
 from tenpast_protocols.errors import BusError
 
@@ -27,9 +28,12 @@ def pen_of(topic: str) -> str:
     return topic.split("/")[1]
 
 
-def pack(message: Message) -> bytes:
-    packed: bytes = msgpack.packb(message)
-    return packed
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, which a mode from another package may give."""
+    return value.tolist()
+
+
+pack = msgspec.msgpack.Encoder(enc_hook=_plain).encode
 
 
 def unpack(frame: bytes) -> Message:

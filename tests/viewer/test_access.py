@@ -64,7 +64,8 @@ async def test_a_token_limited_to_a_pen_learns_nothing_of_others_and_can_be_revo
                 assert "error" in await ask(socket, "snapshot")
             async with tablet.ws_connect(f"{address}/socket?pen=screen") as socket:
                 assert (await ask(socket, "tests", pen="bed"))["result"]["tests"] == []
-                assert "error" in await ask(socket, "status")
+                for command in ("status", "erase", "taught"):
+                    assert (await ask(socket, command))["error"] == "this page may not do that"
                 await socket.send_str("[" * 100_000)
                 assert "error" in await next_of(socket, "reply")
                 tokens.revoke("tablet")

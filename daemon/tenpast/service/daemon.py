@@ -153,7 +153,7 @@ class Daemon:
     async def _keep_house(self) -> NoReturn:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            self._ward.tick()
+            await self._ward.tick()
             self._publisher.attend()
 
     async def _keep_telling(self) -> NoReturn:

@@ -19,7 +19,8 @@ class Notebook:
         """Whether this run of the daemon has signed the file."""
         self.damaged = False
         self.size = 0
-        self._unwritten: list[tuple[Record, bytes]] = []
+        self._records: list[Record] = []
+        self._frames: list[bytes] = []
 
     @classmethod
     def reopen(cls, path: Path) -> "Notebook":
@@ -37,8 +38,10 @@ class Notebook:
         frame = framing.encode(record)
         self.sheet.apply(record)
         self.size += len(frame)
-        self._unwritten.append((record, frame))
+        self._records.append(record)
+        self._frames.append(frame)
 
-    def take(self) -> list[tuple[Record, bytes]]:
-        unwritten, self._unwritten = self._unwritten, []
+    def take(self) -> tuple[list[Record], list[bytes]]:
+        unwritten = self._records, self._frames
+        self._records, self._frames = [], []
         return unwritten

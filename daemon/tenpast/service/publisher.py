@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-import msgpack
 import zmq
+import zmq.backend
 
 from tenpast.endpoints import Endpoint
 from tenpast.service.gate import Gate
@@ -18,6 +18,7 @@ QUEUED_PER_SUBSCRIBER = 20_000
 MAX_INBOUND_BYTES = 1024
 _SUBSCRIBE, _UNSUBSCRIBE = b"\x01", b"\x00"
 _MORE = int(zmq.SNDMORE)
+_send = zmq.backend.Socket.send  # without pyzmq's Python wrapper, which serves only draft socket types
 
 
 class Outlet:
@@ -90,16 +91,15 @@ class Publisher:
         self.run = secrets.token_hex(8)
         self.latest: dict[str, int] = {}
         self.outlets: list[Outlet] = []
-        self._pack = msgpack.Packer().pack  # making one costs more than packing a sample
 
     def publish(self, topic: str, message: bus.Message, *, guarded_only: bool = False) -> None:
         seq = self.latest[topic] = self.latest.get(topic, 0) + 1
-        message.update(v=bus.VERSION, run=self.run, seq=seq)
-        name, body = topic.encode(), self._pack(message)
+        message["v"], message["run"], message["seq"] = bus.VERSION, self.run, seq
+        name, body = topic.encode(), bus.pack(message)
         for outlet in self.outlets:
             if outlet.socket and (outlet.guarded or not guarded_only):
-                outlet.socket.send(name, _MORE)
-                outlet.socket.send(body)
+                _send(outlet.socket, name, _MORE)
+                _send(outlet.socket, body)
 
     def latest_of(self, pen: str) -> dict[str, int]:
         topics = (bus.topic(channel, pen) for channel in bus.PEN_CHANNELS if channel != "status")

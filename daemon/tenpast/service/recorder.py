@@ -1,58 +1,20 @@
 """Writes journals. A write reaches the kernel at once, and the disk a moment later, off the live path."""
 
-import asyncio
 import heapq
 import os
 import re
 import secrets
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
 
+from tenpast.service.syncer import Syncer
 from tenpast_drivers import storage
 
 MAX_HELD_BYTES = 32 * 2**20
 """For each pen while the disk refuses writes: about an hour of drawing without pause."""
 _FILE_NAME = re.compile(r"(\d+)-[0-9a-f]+\.tpj")
-
-
-class Syncer:
-    """Flushes one pen's files to the disk. It takes one thread, which leaves the rest to other pens."""
-
-    def __init__(self, threads: Executor, failed: Callable[[OSError], None]) -> None:
-        self.dirty: set[Path] = set()
-        self._threads, self._failed = threads, failed
-        self._round: asyncio.Task[bool] | None = None
-
-    def start(self) -> asyncio.Task[bool]:
-        """Begin a round, unless one is under way."""
-        if self._round is None or self._round.done():
-            self._round = asyncio.create_task(self._sync_dirty())
-        return self._round
-
-    async def finish(self) -> bool:
-        """Returns once all that was written before the call is on the disk, or has failed."""
-        return all([await asyncio.shield(self.start()) for _ in range(2)])
-
-    async def _sync_dirty(self) -> bool:
-        dirty, self.dirty = self.dirty, set()
-        error = await asyncio.get_running_loop().run_in_executor(self._threads, _sync, dirty)
-        if error:
-            self._failed(error)
-        return error is None
-
-
-def _sync(paths: set[Path]) -> OSError | None:
-    failure = None
-    for path in paths:
-        try:
-            with suppress(FileNotFoundError):  # moved to an archive
-                storage.sync(path)
-        except OSError as error:
-            failure = error
-    return failure
 
 
 class Recorder:
@@ -82,7 +44,12 @@ class Recorder:
 
     def append(self, path: Path, frames: Iterable[bytes]) -> bool:
         """Returns whether the frames have reached the file."""
-        data, was_recording = b"".join(frames), self.recording
+        data, was_recording = b"".join(frames), not self._held
+        try:
+            if was_recording and not (data := data[self._write(path, data) :]):
+                return True
+        except OSError:
+            pass  # `flush` tries again, and tells
         if self._held_bytes + len(data) > MAX_HELD_BYTES:
             self.overflowed = True
             return False
@@ -94,8 +61,7 @@ class Recorder:
         try:
             while self._held:
                 path, data = self._held[0]
-                written = os.write(self._descriptor(path), data)
-                self._syncer.dirty.add(path)
+                written = self._write(path, data)
                 self._held_bytes -= written
                 if written == len(data):
                     self._held.popleft()
@@ -112,12 +78,14 @@ class Recorder:
                 os.close(self._open[1])
             self._open = None
 
-    def _descriptor(self, path: Path) -> int:
+    def _write(self, path: Path, data: bytes) -> int:
         if self._open is None or self._open[0] is not path:
             self.close()
             self._open = path, storage.open_private(path, os.O_APPEND)
             self._syncer.dirty.update(path.parents[:3])
-        return self._open[1]
+            self._syncer.filesystems[os.fstat(self._open[1]).st_dev] = path.parent
+        self._syncer.dirty.add(path)
+        return os.write(self._open[1], data)
 
 
 def _serial(path: Path) -> int:

@@ -85,27 +85,18 @@ class Scribe:
         self._unfiled.append(raw)
 
     def ink(self, samples: Samples, now: float) -> None:
-        if sheet := self.drawing:
-            if sheet.pen_is_down and (cause := _break_in_stroke(sheet, samples)):
-                self.lift(cause)
-            if not sheet.pen_is_down and (reason := self._break_in_drawing(sheet, samples, now)):
-                self.end(reason, now)
-        if not self.drawing:
-            self._go_back(samples)
-        notebook = self._file_bytes(now)
+        notebook = self.notebook
+        is_down = notebook and notebook.sheet.pen_is_down
+        cause = _break_in_stroke(notebook.sheet, samples) if notebook and is_down else None
+        if is_down and not cause:
+            notebook = self._file_bytes(now)
+        else:
+            self.lift(cause)
+            notebook = self._begin_stroke(samples, now)
         sheet = notebook.sheet
-        if not sheet.traces:
-            notebook.write(Began(sheet.id, time.time(), self.mode_for(samples.page)))
-            notebook.write(Anchor(sheet.id, samples.t[0], samples.timing))
-        elif not sheet.pen_is_down and _clock_restarted(sheet, samples):
-            by_host = sheet.last_t + now - sheet.last_at
-            notebook.write(Anchor(sheet.id, samples.t[0] - by_host, samples.timing))
-        if self._missed:
-            notebook.write(Lost(sheet.id, *sheet.cursor, self._missed))
-            self._missed = None
-        times = drawing_times(sheet, samples)
+        (stroke, offset), times = sheet.cursor, drawing_times(sheet, samples)
         notebook.write(
-            Ink(sheet.id, *sheet.cursor, now, samples.page, samples.x, samples.y, times, samples.p)
+            Ink(sheet.id, stroke, offset, now, samples.page, samples.x, samples.y, times, samples.p)
         )
 
     def expect(self, expecting: bool) -> None:
@@ -163,6 +154,24 @@ class Scribe:
         if self.device and notebook.sheet.device is not self.device:
             notebook.write(Linked(now, self.device))
 
+    def _begin_stroke(self, samples: Samples, now: float) -> Notebook:
+        if (sheet := self.drawing) and (reason := self._break_in_drawing(sheet, samples, now)):
+            self.end(reason, now)
+        if not self.drawing:
+            self._go_back(samples)
+        notebook = self._file_bytes(now)
+        sheet = notebook.sheet
+        if not sheet.traces:
+            notebook.write(Began(sheet.id, time.time(), self.mode_for(samples.page)))
+            notebook.write(Anchor(sheet.id, samples.t[0], samples.timing))
+        elif not sheet.pen_is_down and _clock_restarted(sheet, samples):
+            by_host = sheet.last_t + now - sheet.last_at
+            notebook.write(Anchor(sheet.id, samples.t[0] - by_host, samples.timing))
+        if self._missed:
+            notebook.write(Lost(sheet.id, *sheet.cursor, self._missed))
+            self._missed = None
+        return notebook
+
     def _go_back(self, samples: Samples) -> None:
         for notebook in self._shelf():
             sheet = notebook.sheet
@@ -196,7 +205,7 @@ class Scribe:
 
 def drawing_times(sheet: Sheet, samples: Samples) -> list[float]:
     origin = sheet.origin
-    return [round(t - origin, 6) for t in samples.t]
+    return [round((t - origin) * 1e6) / 1e6 for t in samples.t]
 
 
 def is_full(sheet: Sheet) -> bool:
@@ -206,7 +215,7 @@ def is_full(sheet: Sheet) -> bool:
 def _break_in_stroke(sheet: Sheet, samples: Samples) -> str | None:
     if _turns_page(sheet, samples) or samples.timing != sheet.timing:
         return "lost pen-up"
-    return "limit" if len(sheet.traces[-1]) >= MAX_STROKE_POINTS else None
+    return "limit" if len(sheet.traces[-1].x) >= MAX_STROKE_POINTS else None
 
 
 def _is_elsewhere(sheet: Sheet, samples: Samples) -> bool:

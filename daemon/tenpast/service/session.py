@@ -20,9 +20,10 @@ from tenpast.service.labeller import Labeller
 from tenpast.service.modes import Modes
 from tenpast.service.notebook import Notebook
 from tenpast.service.publisher import Publisher
-from tenpast.service.recorder import Recorder, Syncer
+from tenpast.service.recorder import Recorder
 from tenpast.service.roles import Action
 from tenpast.service.scribe import Scribe
+from tenpast.service.syncer import Syncer
 from tenpast.service.triggers import Triggers
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
@@ -106,23 +107,15 @@ class Session:
         self._arrived = now
         try:
             for report in reports:
-                match report:
-                    case Raw():
-                        scribe.keep(report.data)
-                        size += len(report.data)
-                    case Samples():
-                        scribe.ink(report, now)
-                    case PenUp():
-                        scribe.lift(report.inferred)
-                    case Loss():
-                        scribe.lose(report.cause, report.lost)
-                        self.faults.flash("gap", f"ink may be missing: {report.cause}")
-                    case Device():
-                        self._connect(report)
-                    case Battery():
-                        self._battery = report
-                    case Trouble():
-                        self.faults.flash(report.code, report.message)
+                if type(report) is Raw:
+                    scribe.keep(report.data)
+                    size += len(report.data)
+                elif type(report) is Samples:
+                    scribe.ink(report, now)
+                elif type(report) is PenUp:
+                    scribe.lift(report.inferred)
+                else:
+                    self._hear(report)
         finally:
             scribe.commit(now)
         return self._pause_after(size + FILE_BYTES * (self._recorder.serial - files), now)
@@ -192,8 +185,6 @@ class Session:
         self._scribe.tick(now)
         self.clerk.tick(now)
         self._settle()
-        if self.syncer.dirty:
-            self.syncer.start()
         if not self._recorder.recording and self._recorder.flush():
             self.faults.clear("disk", "recording has resumed")
             if self._recorder.overflowed:
@@ -243,12 +234,12 @@ class Session:
 
     def _commit(self, notebook: Notebook) -> None:
         self.clerk.written(notebook)
-        written = notebook.take()
-        if not written:
+        records, frames = notebook.take()
+        if not records:
             return
-        recorded = self._recorder.append(notebook.path, [frame for _, frame in written])
+        recorded = self._recorder.append(notebook.path, frames)
         recovered = False
-        for record, _ in written:
+        for record in records:
             if self._triggers:
                 self._triggers.note(record, notebook.sheet)
             if type(record) is Ink:
@@ -291,6 +282,18 @@ class Session:
         if self._scribe.drawing and self._scribe.drawing.id == labels["drawing"]:
             self._labels = labels
 
+    def _hear(self, report: Report) -> None:
+        match report:
+            case Loss():
+                self._scribe.lose(report.cause, report.lost)
+                self.faults.flash("gap", f"ink may be missing: {report.cause}")
+            case Device():
+                self._connect(report)
+            case Battery():
+                self._battery = report
+            case Trouble():
+                self.faults.flash(report.code, report.message)
+
     def _connect(self, device: Device) -> None:
         self._scribe.link(device, self._arrived)
         if not self.connected:
@@ -308,8 +311,8 @@ class Session:
                 "flood", "sending faster than `max_bytes_per_second`, so being read more slowly"
             )
             return excess
-        behind = self.labeller.backlog - MAX_BACKLOG if self._services.warm.is_set() else 0
-        return max(0, behind) * STROKE_SECONDS
+        behind = self.labeller.backlog - MAX_BACKLOG
+        return behind * STROKE_SECONDS if behind > 0 and self._services.warm.is_set() else 0.0
 
     def _disk_failed(self, error: OSError) -> None:
         self.faults.hold("disk", f"the journal can't be written: {error.strerror}")

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tenpast.casebook.entries import BeginDrawing, BeginTest, FinishTest
 from tenpast.casebook.results import summary
-from tenpast.service import teaching
+from tenpast.service import syncer, teaching
 from tenpast.service.config import Config
 from tenpast.service.modes import Modes
 from tenpast.service.publisher import Publisher
@@ -27,7 +27,7 @@ from tenpast_protocols.setup import CLOCK
 log = logging.getLogger(__name__)
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
-SYNC_THREADS = 32
+PENS_IN_A_TURN = 25
 T = TypeVar("T")
 
 
@@ -40,7 +40,7 @@ class Ward:
         self.news = asyncio.Event()
         """Set when the status has changed enough to be told at once."""
         self.sessions: dict[str, Session] = {}
-        threads = ThreadPoolExecutor(SYNC_THREADS, "sync")
+        threads = ThreadPoolExecutor(syncer.THREADS, "sync")
         self._services = Services(config, modes, publisher, threads, self.warm, self.news.set, self._act)
         self.teacher = teaching.Teacher(config.data_dir, modes)
         self._acting: set[asyncio.Task[None]] = set()
@@ -84,12 +84,15 @@ class Ward:
                     each.reread()
         return reply
 
-    def tick(self) -> None:
-        for session in self.sessions.values():
+    async def tick(self) -> None:
+        for number, session in enumerate(list(self.sessions.values()), 1):
+            if number % PENS_IN_A_TURN == 0:
+                await asyncio.sleep(0)
             try:
                 session.tick()
             except Exception as error:
                 session.faults.flash("internal", f"housekeeping failed with {type(error).__name__}")
+        syncer.Syncer.start_all(session.syncer for session in self.sessions.values())
 
     def status(self, pens: Iterable[str]) -> bus.Message:
         sessions = [self.sessions[name] for name in pens]

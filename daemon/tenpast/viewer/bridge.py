@@ -20,6 +20,8 @@ Connect = Callable[[str | None], Client]
 KIOSK_COMMANDS = {"kiosk_start", "kiosk_ink", "begin_drawing", "finish_test"}
 KIOSK_FIELDS = {"test", "target", "face", "condition", "open", "busy"}
 """All that a kiosk is ever told."""
+OPERATOR_COMMANDS = {"status", "reload_keys", "erase"}
+"""These are about the whole ward, or can't be undone. No page may give them."""
 TEACHING_COMMANDS = {"teach", "taught", "forget"}
 """These bear on every pen in a mode."""
 _REVOKED = 4401
@@ -55,10 +57,9 @@ class Bridge:
         try:
             fields = msgspec.json.decode(text, type=Message)
             reply["id"], command = fields.pop("id", None), str(fields.pop("command", ""))
-            # These two are about the whole ward, and every other command is about this socket's pen alone.
             if (
                 not self._pen
-                or command in ("status", "reload_keys")
+                or command in OPERATOR_COMMANDS
                 or (as_kiosk and command not in KIOSK_COMMANDS)
                 or (holder.pens is not None and command in TEACHING_COMMANDS)
             ):

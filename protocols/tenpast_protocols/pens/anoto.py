@@ -1,6 +1,9 @@
 """Anoto streaming pens on a serial link: dialect A (Nokia SU-1B) and B (io2, ADP-201)."""
 
-from tenpast_protocols.pens.anoto_frames import A_SAMPLE, A_UP, B_SAMPLE, B_UP, Framer
+import re
+from collections import deque
+
+from tenpast_protocols.pens.anoto_frames import A_SAMPLE, A_UP, B_SAMPLE, B_UP, HEADER, PAYLOADS, Framer
 from tenpast_protocols.pens.events import Device, Raw
 from tenpast_protocols.pens.protocol import PenProtocol, Point
 
@@ -9,6 +12,8 @@ MAX_CLOCK_MS = 2**48
 HOLD_SECONDS = 0.03
 """How long a dialect A pen-up, or a frame found amid garbage, waits to see what follows."""
 SHORT_SILENCE, LONG_SILENCE = 0.05, 0.5
+_B_SIZE = PAYLOADS[B_SAMPLE].size
+_TIMED_SAMPLES = re.compile(b"(?:%b.{%d})+" % (re.escape(HEADER.pack(B_SAMPLE, _B_SIZE)), _B_SIZE), re.DOTALL)
 
 
 class AnotoProtocol(PenProtocol):
@@ -17,15 +22,19 @@ class AnotoProtocol(PenProtocol):
         self._framer = Framer()
         self._held_up_until: float | None = None
         self._last_time = 0.0
-        self._periods: list[float] = []
+        self._page = -1, ""
+        self._periods: deque[float] = deque(maxlen=4)
 
     def start(self, now: float) -> None:
         self._emit(Device("Anoto streaming pen"))
 
     def feed(self, data: bytes, now: float) -> None:
-        self._emit(Raw(data))
+        self._events.append(Raw(data))
         self._decode(data, now)
         self.deadline = self._held_up_until or (now + HOLD_SECONDS if self._framer.undecided else None)
+
+    def can_wait(self, data: bytes) -> bool:
+        return self.deadline is None and _TIMED_SAMPLES.fullmatch(data) is not None
 
     def expire(self, now: float) -> None:
         self._decode(b"", now)
@@ -49,7 +58,9 @@ class AnotoProtocol(PenProtocol):
                 return
             point = (x * MM_PER_EIGHTH, y * MM_PER_EIGHTH)
             self._check_pace(point, clock / 1000, steady=True)
-            self._sample(point, clock / 1000, (255 - force) / 255, "pen", f"{page:016x}")
+            if page != self._page[0]:
+                self._page = page, f"{page:016x}"
+            self._sample(point, clock / 1000, (255 - force) / 255, "pen", self._page[1])
         elif kind == A_SAMPLE:
             x, y, x_eighths, y_eighths, force = fields
             point = ((x * 8 + (x_eighths >> 5)) * MM_PER_EIGHTH, (y * 8 + (y_eighths >> 5)) * MM_PER_EIGHTH)
@@ -84,4 +95,4 @@ class AnotoProtocol(PenProtocol):
             elif steady and min(self._periods) > 0:
                 self._lose("lost samples")
         else:
-            self._periods = [*self._periods[-3:], period]
+            self._periods.append(period)

@@ -39,16 +39,24 @@ class Framer:
         self._dialect: str | None = None
         # A pen may send longer payloads than are documented. Those are learned.
         self._usual = {HEADER.pack(kind, payload.size) for kind, payload in PAYLOADS.items()}
+        self._previous = b""
 
     @property
     def undecided(self) -> bool:
         """Whether it holds bytes that silence could show to be a frame."""
-        return bool(self._buffer) and not self._in_step
+        return not self._in_step and bool(self._buffer)
 
     def feed(self, data: bytes, *, silent: bool = False) -> Iterator[Frame | None]:
         """Yield each known frame's id and fields, and None where garbage begins."""
         buffer = self._buffer = self._buffer + data
         at = 0
+        # Nearly every frame is like the one before and is followed by another, or by nothing yet.
+        while (header := self._previous) and buffer.startswith(header, at):
+            end = at + HEADER.size + header[2]
+            if end != len(buffer) and not buffer.startswith(header, end):
+                break
+            yield header[0], PAYLOADS[header[0]].unpack_from(buffer, at + HEADER.size)
+            at = end
         while len(buffer) - at >= HEADER.size:
             verdict = (self._judge_next if self._in_step else self._judge_found)(at, silent)
             if verdict is _Verdict.WAIT:
@@ -56,14 +64,14 @@ class Framer:
             if verdict is _Verdict.FRAME:
                 self._in_step, self._fresh, kind = True, False, buffer[at]
                 if kind in PAYLOADS:
-                    self._dialect = _dialect(kind)
-                    self._usual.add(self._header(at))
+                    self._dialect, self._previous = _dialect(kind), self._header(at)
+                    self._usual.add(self._previous)
                     yield kind, PAYLOADS[kind].unpack_from(buffer, at + HEADER.size)
                 at = self._end(at)
             else:
                 if self._in_step:
                     yield None
-                self._in_step = False
+                self._in_step, self._previous = False, b""
                 at += 1
         self._buffer = buffer[at:]
 

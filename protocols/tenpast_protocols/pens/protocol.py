@@ -29,6 +29,10 @@ class PenProtocol:
     def feed(self, data: bytes, now: float) -> None:
         raise NotImplementedError
 
+    def can_wait(self, data: bytes) -> bool:
+        """Whether a busy host may feed these bytes late: they end no stroke, and bring their own times."""
+        return False
+
     def expire(self, now: float) -> None:
         """The deadline has passed."""
 
