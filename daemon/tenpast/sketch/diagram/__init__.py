@@ -1,0 +1,1 @@
+"""One incremental engine for every sketched domain. docs/diagrams.md explains it."""

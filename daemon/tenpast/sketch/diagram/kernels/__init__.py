@@ -1,0 +1,1 @@
+"""The loops of the diagram engine, apart so that no other edit makes Numba compile them again."""

@@ -1,0 +1,115 @@
+"""From chosen pieces to symbols, and what each is joined to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from tenpast.geometry.jit import Array
+from tenpast.sketch.diagram.description import Description
+from tenpast.sketch.diagram.groups import Groups
+from tenpast.sketch.diagram.kernels.groups import reach
+from tenpast.sketch.diagram.scene import FAR, Scene
+from tenpast.sketch.diagram.search import Choice
+from tenpast_protocols.symbols import Alternative, Symbol
+
+Part = tuple[int, int, int]
+Spot = tuple[int, int]
+"""A stroke, and a point of it."""
+
+_ALTERNATIVES, _DOUBT = 3, 0.6
+_WIRE_REACH, _TOUCH, _LINK_REACH = 0.22, 0.04, 1.0  # in the scene's units
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A symbol's joins name ink, and not other symbols, so that they outlast a change of mind about those."""
+
+    symbol: Symbol
+    parts: tuple[Part, ...]
+    sources: tuple[Spot, ...] = ()
+    targets: tuple[Spot, ...] = ()
+
+
+def merged(parts: Iterable[Part]) -> tuple[Part, ...]:
+    runs: list[Part] = []
+    for stroke, first, end in sorted(parts):
+        if runs and runs[-1][0] == stroke and runs[-1][2] >= first:
+            runs[-1] = (stroke, runs[-1][1], max(end, runs[-1][2]))
+        else:
+            runs.append((stroke, first, end))
+    return tuple(runs)
+
+
+def symbol_of(kind: str, parts: Iterable[Part], **fields: Any) -> Symbol:
+    runs = merged(parts)
+    return Symbol(kind, tuple(dict.fromkeys(stroke for stroke, _, _ in runs)), parts=runs, **fields)
+
+
+def chosen_symbols(
+    description: Description, groups: Groups, choice: Choice, free: Array
+) -> Iterator[tuple[Symbol, list[int]]]:
+    """Each symbol with its pieces. What the picks leave is filler, a symbol to each run of one kind."""
+    scene, beliefs = groups.scene, choice.beliefs
+    picked = groups.members[choice.picks]
+    chosen = [
+        (kind, np.flatnonzero(pieces).tolist()) for kind, pieces in zip(choice.kinds, picked, strict=True)
+    ]
+    as_filler = ((beliefs + 1e-9) * description.fillers).argmax(axis=1).tolist()
+    left = enumerate(np.flatnonzero(free & ~picked.any(axis=0)).tolist())
+    for (kind, *_), run in groupby(left, lambda at: (as_filler[at[1]], scene.stroke[at[1]], at[1] - at[0])):
+        chosen.append((kind, [piece for _, piece in run]))
+    for kind, pieces in chosen:
+        chances = [round(chance, 4) for chance in beliefs[pieces].mean(axis=0).tolist()]
+        others = sorted((k for k in range(len(chances)) if k != kind), key=lambda k: -chances[k])
+        symbol = symbol_of(
+            description.kinds[kind],
+            (scene.parts[piece] for piece in pieces),
+            confidence=chances[kind],
+            doubtful=chances[kind] < _DOUBT,
+            alternatives=tuple(Alternative(description.kinds[k], chances[k]) for k in others[:_ALTERNATIVES]),
+        )
+        yield symbol, pieces
+
+
+def with_joins(
+    description: Description, scene: Scene, kinds: Array, symbols: Sequence[tuple[Symbol, list[int]]]
+) -> Iterator[Found]:
+    """`kinds` names the kind of every piece in the scene."""
+    wires = description.having("wire")
+    conducting = np.isin(kinds, [*wires, *description.having("symbol")])
+    for symbol, pieces in symbols:
+        shape, parts = description.shapes[symbol.kind], symbol.parts or ()
+        if shape.role == "link":
+            ends = np.isin(kinds, shape.joins or description.having("symbol"))
+            yield Found(symbol, parts, *_linked(scene, pieces, ends))
+        elif wires and shape.role in ("wire", "symbol"):
+            limit = _WIRE_REACH if shape.role == "wire" else _TOUCH
+            yield Found(symbol, parts, targets=_touched(scene, pieces, conducting, limit))
+        else:
+            yield Found(symbol, parts)
+
+
+def _linked(scene: Scene, pieces: list[int], ends: Array) -> list[tuple[Spot, ...]]:
+    """What lies at a link's tail, and at its head."""
+    members = np.zeros((1, scene.count), bool)
+    members[0, pieces] = True
+    distances = reach(Groups(scene, members).tips[0], scene.paths) + FAR * ~ends
+    return [(scene.parts[line.argmin()][:2],) if line.min() < _LINK_REACH else () for line in distances]
+
+
+def _touched(scene: Scene, pieces: list[int], conducting: Array, limit: float) -> tuple[Spot, ...]:
+    """What each run of pieces goes on into, or else the nearest thing to its end."""
+    touched = []
+    others = conducting.copy()
+    others[pieces] = False
+    for piece in pieces:
+        for step, probe, lifted in ((-1, 0, scene.opens), (1, 2, scene.closes)):
+            if lifted[piece]:
+                distances = np.where(others, scene.reaches[piece, probe], FAR)
+                touched += [int(distances.argmin())] if distances.min() < limit else []
+            elif others[piece + step]:
+                touched.append(piece + step)
+    return tuple(scene.parts[piece][:2] for piece in touched)

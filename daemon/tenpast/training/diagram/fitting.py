@@ -1,0 +1,116 @@
+"""Fitting a domain's model to simulated and labelled ink."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from tenpast.geometry.appearance import IMAGE_FEATURES
+from tenpast.geometry.jit import Array
+from tenpast.sketch.diagram.constellation import Constellation
+from tenpast.sketch.diagram.description import Description
+from tenpast.sketch.diagram.graph import link_features, links_among
+from tenpast.sketch.diagram.kernels.groups import looks_of
+from tenpast.sketch.diagram.model import LOOKS, DiagramModel
+from tenpast.sketch.diagram.search import TOP_DOWN, Search
+from tenpast.training.diagram.simulator import simulate
+from tenpast.training.diagram.truth import Truth, truths_of, unfinished, varied
+from tenpast.training.networks import Examples, Recipe, _principal_axes, fit_network
+from tenpast.training.simulation.dice import Dice
+from tenpast_protocols.ink import Drawing
+
+# Work is set in strokes, so that a fit takes about as long whatever the domain and however much ink is given.
+SIMULATED_STROKES, _LABELLED_STROKES, _MOST_VARIANTS = 30_000, 22_000, 30
+_LINKS = Recipe(hidden=(64, 32), epochs=4, batch=256)
+_JUDGE = Recipe(hidden=(128, 64), epochs=6, batch=256, rate=2e-3, decay=3e-2, dropout=0.05)
+_FIRST_SHARE = 0.3
+_DEAF_TO_TOP_DOWN, _DEAF_TO_SOURCE = 0.3, 0.08
+_LEAST_ROWS = 30_000
+
+
+def fit(
+    model: DiagramModel, drawings: Sequence[Drawing], scale: float, report: Callable[[str], None]
+) -> DiagramModel:
+    """Goes on from whatever `model` has learned. `scale` is how much ink to simulate."""
+    description, dice = model.description, Dice(0)
+    report("preparing ink")
+    pages = [*_simulated(description, scale), *_variants(description, drawings, dice)]
+    pages = [unfinished(page, dice) if dice.chance(0.2) else page for page in pages]
+    truths = [truth for page in pages for truth in truths_of(description, page)]
+    dice.shuffle(truths)
+    if description.split != "never":
+        report("fitting links")
+        examples = Examples.joined(map(_link_examples, truths))
+        model = replace(model, links=fit_network(examples, 2, _enough(_LINKS, examples), model.links))
+    if description.figure:
+        figures = (figure for truth in truths for figure in truth.figure())
+        model = replace(model, constellation=Constellation.fit(description, figures))
+    if not model.judge:
+        model = replace(model, axes=_axes(truths))
+    # Top-down evidence comes from a first reading, which must err here as it will on new ink.
+    report("fitting the first reading")
+    model = _fit_judge(model, truths[: 1 + int(_FIRST_SHARE * len(truths))], top_down=False)
+    report("fitting the second reading")
+    return _fit_judge(model, truths, top_down=True)
+
+
+def _simulated(description: Description, scale: float) -> Iterator[Drawing]:
+    wanted = scale * SIMULATED_STROKES
+    for seed in count():
+        yield (drawing := simulate(description, seed))
+        wanted -= _effort(drawing)
+        if wanted <= 0:
+            return
+
+
+def _variants(description: Description, drawings: Sequence[Drawing], dice: Dice) -> Iterator[Drawing]:
+    wanted, shuffled = _LABELLED_STROKES, dice.sample(drawings, len(drawings))
+    for variant in range(_MOST_VARIANTS):
+        for drawing in shuffled:
+            if wanted > 0:
+                yield varied(drawing, description, dice) if variant else drawing
+                wanted -= _effort(drawing)
+
+
+def _effort(drawing: Drawing) -> int:
+    """Each drawing costs about as much as a few strokes more."""
+    return len(drawing.strokes) + 4
+
+
+def _enough(recipe: Recipe, examples: Examples) -> Recipe:
+    return recipe._replace(epochs=min(max(recipe.epochs, _LEAST_ROWS / (len(examples.rows) + 1)), 30))
+
+
+def _link_examples(truth: Truth) -> Examples:
+    links = links_among(truth.scene, np.ones(truth.scene.count, bool))
+    return Examples(link_features(truth.scene, links).astype(np.float16), truth.link_answers(links))
+
+
+def _axes(truths: Sequence[Truth]) -> Array:
+    identity = np.eye(IMAGE_FEATURES + 1, IMAGE_FEATURES, dtype=np.float32)
+    images = [
+        looks_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.stroke, identity)
+        for truth in truths[:300]
+    ]
+    return np.ascontiguousarray(_principal_axes(np.concatenate([*images, images[0]]), LOOKS) / 2)
+
+
+def _fit_judge(model: DiagramModel, truths: Sequence[Truth], top_down: bool) -> DiagramModel:
+    examples = Examples.joined(_group_examples(model, truth, top_down) for truth in truths)
+    chance, rows = np.random.default_rng(0), examples.rows
+    first_reading = chance.random(len(rows)) < _DEAF_TO_TOP_DOWN
+    for source, inputs in model.sources.items():
+        deaf = (chance.random(len(rows)) < _DEAF_TO_SOURCE) & (source != "segments")
+        rows[deaf | (first_reading & (source in TOP_DOWN)), inputs] = 0
+    classes = len(model.description.kinds) + 1
+    return replace(model, judge=fit_network(examples, classes, _enough(_JUDGE, examples), model.judge))
+
+
+def _group_examples(model: DiagramModel, truth: Truth, top_down: bool) -> Examples:
+    scene = truth.scene
+    beliefs = np.zeros((scene.count, len(model.description.kinds)), np.float32)
+    search = Search(model, scene, np.ones(scene.count, bool), beliefs, truth.symbols)
+    if top_down:
+        search.look_again()
+    return Examples(model.rows(search.evidence).astype(np.float16), truth.group_answers(search.groups))
