@@ -34,7 +34,7 @@ class Truth:
     def __init__(self, description: Description, scene: Scene, owners: list[Array], kinds: Array) -> None:
         self.description, self.scene = description, scene
         counts = [np.bincount(owners[i][a:b] + 1, minlength=len(kinds) + 1) for i, a, b in scene.parts]
-        self._sizes: Array = np.sum(counts, axis=1, dtype=np.float32)
+        self._sizes = np.array([end - first for _, first, end in scene.parts], np.float32)
         shares = np.array(counts, np.float32)[:, 1:]
         self.kinds, self._shares = kinds[shares.any(axis=0)], shares[:, shares.any(axis=0)].copy()
         """Of the symbols in the scene."""
