@@ -75,6 +75,9 @@ async def test_tests_are_filtered(folder):
 async def test_a_backup_made_during_a_test_can_be_served(folder):
     copy = folder / "copy"
     copy.mkdir()
+    (folder / "disk").mkdir()
+    (folder / "data").mkdir()
+    (folder / "data/journals").symlink_to(folder / "disk")
     async with bedside(folder) as bed:
         await bed.ask("begin_test", test="done")
         await bed.write(line(0, 3))

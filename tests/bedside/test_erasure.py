@@ -150,6 +150,8 @@ async def test_an_open_test_is_erased_and_the_pen_goes_on(folder):
         await until(lambda: any(news.get("erased") for news in bed.bus.heard["test/bed/"]))
         await bed.ask("begin_test", test="next")
         await bed.write(line(1, 4))
+        with pytest.raises(BusError, match="already used"):
+            await bed.ask("erase", test="next", change="once")
         assert await bed.filed("next") == {"command": [4]}
     assert (mentions(folder, "ann"), lengths(folder)) == ([], [4])
     assert list(Casebook(folder / "data", "bed").filing.tests) == ["next"]

@@ -156,3 +156,23 @@ async def test_kiosk_ink_is_taken_once_and_a_silence_is_a_gap_until_the_page_is_
         assert (await send([5, 6], up=True))["open"] is False
         past = await bed.ask("tests", pen="screen")
         assert (past["tests"][0]["filed"]["command"], len(past["unassigned"])) == (None, 1)
+
+
+async def test_the_examiner_can_choose_which_attempt_is_scored(folder):
+    first = [stroke for index, stroke in enumerate(samples_of(CLOCK)) if index not in SEVEN]
+    second = [[(x + 150, y, t, p) for x, y, t, p in stroke] for stroke in samples_of(CLOCK, delay=60)]
+    async with ward(folder) as bed:
+
+        async def scored():
+            drawing = (await bed.drawings("t"))["command"]
+            return drawing["attempt"], "missing_numeral" in codes(drawing)
+
+        await bed.ask("begin_test", test="t")
+        drawing = (await bed.write(*first, *second))["drawing"]
+        await bed.ask("finish_test", test="t")
+        assert await scored() == (2, False)
+        choice = await bed.mend("choose_attempt", drawing=drawing, attempt=1)
+        assert await scored() == (1, True)
+        assert next(read_drawings(journals(folder, "bed")[0])).setup.attempt == 1
+        await bed.mend("undo", undoes=choice)
+        assert await scored() == (2, False)

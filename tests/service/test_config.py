@@ -67,15 +67,13 @@ def test_the_shipped_configuration_is_valid():
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
-def test_the_unit_passes_verification(tmp_path):
-    unit = (
-        (ROOT / "systemd/tenpast.service")
-        .read_text()
-        .replace("/opt/tenpast/bin", str(Path(sys.executable).parent))
-    )
-    (tmp_path / "tenpast.service").write_text(unit)
+def test_the_units_pass_verification(tmp_path):
+    for unit in (ROOT / "systemd").glob("*.service"):
+        (tmp_path / unit.name).write_text(
+            unit.read_text().replace("/opt/tenpast/bin", str(Path(sys.executable).parent))
+        )
     verdict = subprocess.run(
-        ["systemd-analyze", "verify", tmp_path / "tenpast.service"], capture_output=True, text=True
+        ["systemd-analyze", "verify", *tmp_path.iterdir()], capture_output=True, text=True
     )
     assert verdict.returncode == 0
-    assert "tenpast.service" not in verdict.stderr
+    assert "tenpast" not in verdict.stderr

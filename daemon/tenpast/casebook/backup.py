@@ -20,10 +20,17 @@ def back_up(data_dir: Path, copy: Path) -> int:
 
 def _in_order(data_dir: Path) -> Iterator[Path]:
     """Whatever refers to something goes before it. Each stage is listed only when the last is copied."""
-    seen = set()
-    for pattern in ("devices/**/*", "tests/*/casebook.tpc", "**/*"):
-        for path in sorted(data_dir.glob(pattern)):
-            passing = path.relative_to(data_dir).parts[0] == "run" or path.name.startswith(".")
-            if path.is_file() and not passing and path not in seen:
-                seen.add(path)
-                yield path
+    yield from _files(data_dir / "devices")
+    yield from (path for path in _files(data_dir / "tests") if path.suffix == ".tpc")
+    for top in sorted(data_dir.iterdir()):
+        if top.name not in ("devices", "run", "lost+found"):
+            yield from (path for path in _files(top) if path.suffix != ".tpc")
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """Unlike a glob, this follows links, and fails on a folder that it may not read."""
+    if path.is_dir():
+        for each in sorted(path.iterdir()):
+            yield from _files(each)
+    elif path.is_file() and not path.name.startswith("."):
+        yield path

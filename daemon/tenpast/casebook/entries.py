@@ -177,7 +177,6 @@ class Annotate(Change):
     """Unix time. `t` gives it on the drawing's clock instead, and `ago` as seconds before now."""
     t: Number | None = None
     ago: Annotated[float, Meta(ge=0, le=1e9)] | None = None
-    remarks: tuple[Remark, ...] = ()
 
 
 class Note(Annotate, tag="note", kw_only=True):
@@ -192,6 +191,7 @@ class Transcript(Annotate, tag="transcript"):
 
     text: str = ""
     """WebVTT or SRT, unless `remarks` are given."""
+    remarks: tuple[Remark, ...] = ()
 
 
 class Erase(Change, tag="erase"):

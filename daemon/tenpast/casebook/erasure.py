@@ -30,6 +30,12 @@ _ROUNDING = 1e-4
 
 def is_new(command: Erase, book: Casebook) -> bool:
     """Asking again, by any change id, only finishes the job."""
+    if book.has_seen(command) and (
+        command.test in book.filing.tests or command.drawing in book.filing.folios
+    ):
+        raise FilingError(
+            f"nothing was erased, as change {command.change} was already used for something else"
+        )
     begun = ((each.test, each.drawing) == (command.test, command.drawing) for each in book.filing.erasing)
     return not (book.has_seen(command) or any(begun))
 

@@ -34,16 +34,13 @@ def report(
     config: ConfigFile = None,
 ) -> None:
     """Write one test's result as a self-contained, printable page."""
+    from tenpast.casebook.selection import named
     from tenpast.service.config import load_config
     from tenpast.viewer.report import render
 
     settings = load_config(config, data_dir=data_dir)
-    books = [book for book in open_books(settings.data_dir, pen) if test in book.filing.tests]
-    if not books:
-        raise FilingError(f"there is no test {test} in {settings.data_dir}; `tenpast tests` lists them")
-    if len(books) > 1:
-        raise FilingError(f"several pens have a test {test}; choose one with --pen")
-    results, filed = _results(books[0], settings, "clock", model), books[0].filing.test(test)
+    book = named(open_books(settings.data_dir, pen), test).book
+    results, filed = _results(book, settings, "clock", model), book.filing.test(test)
     result = results.draft(filed) if draft else results.result(filed, version)
     if as_json:
         print(json.dumps(result))

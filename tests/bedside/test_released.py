@@ -1,0 +1,76 @@
+"""What version 0.1.0 stored must always open whole.
+
+Its daemon wrote `data` in the archive, from a simulated clock and an emulated pen. `told.json` holds what it
+then replied to `tests` and `result`, and the strokes of a 7 that was corrected to a 1. Never make it anew.
+"""
+
+import json
+import tarfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from tests.rig.bedside import command, ward
+from tests.rig.daemons import journals
+from typer.testing import CliRunner
+
+from tenpast import ClockModel
+from tenpast.casebook.archive import Archive
+from tenpast.cli import app
+
+
+@pytest.fixture
+def told(folder):
+    with tarfile.open(Path(__file__).with_name("data-0.1.0.tar.gz")) as archive:
+        archive.extractall(folder, filter="data")
+    return json.loads((folder / "told.json").read_text())
+
+
+def corrections(drawing):
+    return [(each["strokes"], each["value"]) for each in drawing["symbols"] if each.get("corrected")]
+
+
+def holds(new, old):
+    """Later versions may add fields."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+async def test_a_released_data_folder_opens_whole(folder, told):
+    ink = told["signed"]["drawings"]["command"]["strokes"]
+    clock, *others = (each.load() for each in Archive().filed(folder / "data"))
+    assert [stroke.x.tolist() for stroke in clock.drawing.strokes] == [stroke["x"] for stroke in ink]
+    assert [[len(stroke) for stroke in each.drawing.strokes] for each in others] == [[5, 6], [7]]
+    assert not any(each.damage or each.drawing.recording.gaps for each in (clock, *others))
+    await command(folder, "report", "first", "--out", folder / "report.html")
+    assert "Version 1 of 1, signed off by Examiner" in (folder / "report.html").read_text()
+
+    async with ward(folder) as bed:
+        assert not bed.bus.faults("bed")
+        assert holds(await bed.ask("tests"), told["tests"])
+        assert holds(await bed.ask("result", test="first"), told["signed"])
+        draft = (await bed.drawings("first"))["command"]
+        assert (holds(draft["strokes"], ink), corrections(draft)) == (True, [(told["seven"], 1)])
+        await bed.ask("undo", change="new", undoes="seven")
+        assert corrections((await bed.drawings("first"))["command"]) == []
+
+
+async def test_a_newer_model_keeps_the_corrections_and_the_signed_result(folder, told):
+    shipped = ClockModel.load()
+    newer = replace(shipped, context=type(shipped.context)(*(factors**0.5 for factors in shipped.context)))
+    newer.save(folder / "newer.npz")
+    model = f"--model={folder / 'newer.npz'}"
+    signed, draft = [
+        json.loads((await command(folder, "report", "first", "--json", model, *extra)).stdout)
+        for extra in ((), ("--draft",))
+    ]
+    assert holds(signed, told["signed"])
+    assert (draft["model"], draft["version"]) == (newer.id, None)
+    assert corrections(draft["drawings"]["command"]) == [(told["seven"], 1)]
+
+    alone = journals(folder, "bed")[0].rename(folder / "alone.tpj")
+    labelled = json.loads(CliRunner().invoke(app, ["label", "--json", model, str(alone)]).stdout)
+    assert corrections(labelled) == [(told["seven"], 1)]
