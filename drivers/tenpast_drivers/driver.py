@@ -4,9 +4,10 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 from msgspec import Struct
 
@@ -71,8 +72,12 @@ class Driver(Protocol):
 
 
 def load_driver(spec: PenSpec) -> Driver:
+    return _maker(spec.kind)(spec)
+
+
+@cache
+def _maker(kind: str) -> Callable[[PenSpec], Driver]:
     kinds = entry_points(group=ENTRY_POINT_GROUP)
-    if spec.kind not in kinds.names:
-        raise ConfigError(f"no driver is called {spec.kind!r}; there are {', '.join(sorted(kinds.names))}")
-    driver: Driver = kinds[spec.kind].load()(spec)
-    return driver
+    if kind not in kinds.names:
+        raise ConfigError(f"no driver is called {kind!r}; there are {', '.join(sorted(kinds.names))}")
+    return cast(Callable[[PenSpec], Driver], kinds[kind].load())

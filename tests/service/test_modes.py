@@ -196,6 +196,7 @@ async def test_only_a_whole_confident_live_gesture_gives_its_command(folder, cap
         await bed.bus.labels("bed", 3)
         assert (await gesture())["condition"] == "copy"
         assert await gesture(line(4, SHAKY))
+        assert await gesture([(20 + at / 10, 20, 5 + at / 200, 0.5) for at in range(LONG)])  # a tap
         assert await gesture(line(6, LONG), line(6.2, LONG))
         assert not await gesture(line(8, LONG))
         await bed.mend("correct", drawing=(await bed.unassigned())[0], strokes=[3], kind="dot")
@@ -204,7 +205,7 @@ async def test_only_a_whole_confident_live_gesture_gives_its_command(folder, cap
         assert "no test is open" in bed.bus.faults("bed")["gesture"]
 
         await bed.pen.touch(line(12, SHORT))
-        await bed.bus.samples("bed", 6 * LONG + 3 * SHORT + SHAKY - LONG)
+        await bed.bus.samples("bed", 6 * LONG + 3 * SHORT + SHAKY)
         bed.pen.hang_up()
         await asyncio.sleep(1.5 * PAUSE)
     async with bed_in(folder, "morse", gestures=GESTURES) as bed:

@@ -3,14 +3,19 @@
 import asyncio
 from collections.abc import Callable, Mapping
 
+import numpy as np
+
 from tenpast.recognizer import Recognizer
 from tenpast.service.roles import Action
 from tenpast.service.scribe import PAUSE_SECONDS
+from tenpast_protocols.ink import Stroke
 from tenpast_protocols.journal.records import Ended, Ink, Lost, Record, Up
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.setup import CLOCK
 
 MAX_STROKES = 16
+SMALLEST = {"mm": 4, "px": 15}
+"""A mode is blind to scale, and could take the jitter of a tap for a gesture."""
 
 
 class Triggers:
@@ -67,12 +72,19 @@ class Triggers:
         indices = _since_last_pause(sheet, indices)
         if len(indices) > MAX_STROKES or not (recognizer := self._new_recognizer()):
             return
-        recognizer.extend([sheet.traces[index].to_stroke() for index in indices])
+        strokes = [sheet.traces[index].to_stroke() for index in indices]
+        if _size(strokes) < SMALLEST[sheet.units or "px"]:
+            return
+        recognizer.extend(strokes)
         match recognizer.finish().symbols:
             case [symbol] if (action := self._gestures.get(symbol.kind)) and not symbol.doubtful:
                 is_patients = sheet.setup.mode == CLOCK or self._in_test()
                 if (symbol.confidence or 0) >= action.confidence and (action.in_tests or not is_patients):
                     self._fire(symbol.kind, action)
+
+
+def _size(strokes: list[Stroke]) -> float:
+    return float(np.ptp(np.hstack([(each.x, each.y) for each in strokes]), axis=1).max())
 
 
 def _since_last_pause(sheet: Sheet, indices: list[int]) -> list[int]:
