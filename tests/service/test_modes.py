@@ -25,6 +25,7 @@ PAUSE = 0.3
 def toy_modes(folder, monkeypatch):
     sketches.install(folder, monkeypatch)
     monkeypatch.setattr(triggers, "PAUSE_SECONDS", PAUSE)
+    monkeypatch.setattr("tenpast.service.modes.PAGE_STROKES", 6)
 
 
 @asynccontextmanager
@@ -136,6 +137,13 @@ async def test_parts_of_one_stroke_are_corrected_apart(folder):
         for wrong in ({"kind": "numeral", "value": 3}, {"kind": "wire", "parts": [[0, 5, 21]]}):
             with pytest.raises(BusError, match=r"is one of wire|must lie within"):
                 await bed.mend("correct", **ink, **wrong)
+
+
+async def test_a_pen_that_never_stops_turns_to_a_new_drawing_between_gestures(folder):
+    async with bed_in(folder, "morse") as bed:
+        await bed.write(line(0, LONG), *(line(at + lag) for at in range(2, 16, 2) for lag in (0, 0.5)))
+        await bed.write(*(line(20 + at / 4) for at in range(14)))
+    assert [len(each.strokes) for each in recorded(folder, "bed")] == [7, 6, 12, 4]
 
 
 async def test_every_sample_is_followed_after_its_ink_and_before_its_labels(folder):

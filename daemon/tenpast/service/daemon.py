@@ -40,6 +40,8 @@ STATUS_SECONDS = 1.0
 STATUS_SPACING_SECONDS = 0.02
 SLOW_START_SECONDS = 3
 DRAIN_SECONDS = 2
+GC_THRESHOLDS = (700, 10, 100)
+"""A full collection stalls every pen, so it is ten times rarer than Python would have it."""
 
 
 def serve(config: Config, recognition: Recognition[Assessor]) -> None:
@@ -145,6 +147,7 @@ class Daemon:
         await warming
         # What has been loaded stays for good, and a full collection of it would stall a stroke.
         gc.freeze()
+        gc.set_threshold(*GC_THRESHOLDS)
         self._ward.start_labelling()
         log.info("labelling with model %s", ", ".join(self._modes.models))
         systemd.notify("READY=1")

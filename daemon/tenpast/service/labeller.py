@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import msgspec
+from msgspec import Raw
 
 from tenpast.recognizer import Follower, Recognition, Recognizer
 from tenpast.service.faults import Faults
 from tenpast_drivers.driver import steady_time
-from tenpast_protocols.bus import Message
+from tenpast_protocols.bus import Message, pack
 from tenpast_protocols.journal.sheet import Sheet
+from tenpast_protocols.symbols import Reading, Symbol
 
 SAMPLES_IN_A_TURN = 8
 
@@ -55,6 +56,7 @@ class Labeller:
         self._mode = ""
         self._read = 0
         self._unheld = False
+        self._frames: dict[int, tuple[Symbol, Raw]] = {}
         self.delays: deque[float] = deque(maxlen=200)
 
     @property
@@ -83,6 +85,7 @@ class Labeller:
         self._jobs = deque(job for job in self._jobs if job.sheet.id not in journals)
         if self._sheet and self._sheet.id in journals:
             self._sheet = self._recognizer = self._following = None
+            self._frames = {}
 
     def work(self) -> None:
         if self._jobs and self._warm.is_set() and not self._had_turn:
@@ -119,8 +122,8 @@ class Labeller:
                     "drawing": sheet.id,
                     "mode": self._mode,
                     "strokes": self._read,
-                    **reading.to_json(),
-                    "recording": msgspec.to_builtins(sheet.recording()),
+                    **self._packed(reading),
+                    "recording": sheet.recording(),
                 }
             )
         except Exception as error:
@@ -129,6 +132,14 @@ class Labeller:
         if job.arrived is not None:
             self.delays.append(steady_time() - job.arrived)
         return True
+
+    def _packed(self, reading: Reading) -> Message:
+        """A symbol that the recognizer has given before, the very same one, is not packed again."""
+        known, self._frames = self._frames, {}
+        for symbol in reading.symbols:
+            self._frames[id(symbol)] = known.get(id(symbol)) or (symbol, Raw(pack(symbol.to_json())))
+        symbols = [self._frames[id(symbol)][1] for symbol in reading.symbols]
+        return Reading(0, (), reading.quarter_turns, reading.connections).to_json() | {"symbols": symbols}
 
     def _read_samples(self, job: _Follow) -> bool:
         sheet, trace = job.sheet, job.sheet.traces[job.stroke]

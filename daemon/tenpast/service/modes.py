@@ -10,6 +10,13 @@ from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.setup import CLOCK
 from tenpast_protocols.symbols import Reading
 
+PAGE_STROKES = 100
+
+
+def page_strokes(recognition: Recognition[Recognizer]) -> int | None:
+    """Gestures and shapes stand alone and never finish, so their drawings are cut to keep readings small."""
+    return PAGE_STROKES if recognition.taught or recognition.new_follower else None
+
 
 class _Unread:
     """For an old drawing in a mode that no pen has now. Compiling that would hold up live ink."""

@@ -17,7 +17,7 @@ from tenpast.service.clerk import Clerk, Desk
 from tenpast.service.config import Config
 from tenpast.service.faults import Faults
 from tenpast.service.labeller import Labeller
-from tenpast.service.modes import Modes
+from tenpast.service.modes import Modes, page_strokes
 from tenpast.service.notebook import Notebook
 from tenpast.service.publisher import Publisher
 from tenpast.service.recorder import Recorder
@@ -73,7 +73,7 @@ class Session:
             self._commit,
             lambda: self.clerk.shelf(),
             self._mode_for,
-            None,
+            page_strokes(self._modes(self.mode)),
         )
         publish_shape = partial(services.publisher.publish, bus.topic("shape", self.name))
         self.labeller = Labeller(self._modes, services.warm, self._publish_labels, publish_shape, self.faults)
@@ -204,7 +204,7 @@ class Session:
         sheet, battery, delays = self._scribe.drawing, self._battery, sorted(self.labeller.delays)
         return {
             "connected": bool(self.connected),
-            "device": msgspec.to_builtins(self._scribe.device),
+            "device": self._scribe.device,
             "battery": battery and battery.percent,
             "charging": battery and battery.charging,
             "recorded": self._recorder.recording,
@@ -228,7 +228,7 @@ class Session:
             "drawing": sheet.id,
             "mode": sheet.setup.mode,
             "strokes": [{name: getattr(trace, name).tolist() for name in "xytp"} for trace in sheet.traces],
-            "recording": msgspec.to_builtins(sheet.recording()),
+            "recording": sheet.recording(),
             "labels": self._labels if self._labels and self._labels["drawing"] == sheet.id else None,
         }
 
