@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from tenpast.client import Client
     from tenpast.clock.engine import Circle
     from tenpast.clock.model import ClockModel
+    from tenpast.sketch.diagram.engine import DiagramEngine
+    from tenpast.sketch.gesture.engine import GestureEngine
+    from tenpast.sketch.gesture.model import GestureModel
     from tenpast_protocols.errors import TenpastError
     from tenpast_protocols.ink import Drawing, Stroke
     from tenpast_protocols.symbols import Reading, Symbol
@@ -17,7 +20,10 @@ __all__ = [
     "Client",
     "ClockEngine",
     "ClockModel",
+    "DiagramEngine",
     "Drawing",
+    "GestureEngine",
+    "GestureModel",
     "Reading",
     "Stroke",
     "Symbol",
@@ -30,7 +36,10 @@ _HOMES = {
     "Client": "tenpast.client",
     "ClockEngine": "tenpast.assessment.engine",
     "ClockModel": "tenpast.clock.model",
+    "DiagramEngine": "tenpast.sketch.diagram.engine",
     "Drawing": "tenpast_protocols.ink",
+    "GestureEngine": "tenpast.sketch.gesture.engine",
+    "GestureModel": "tenpast.sketch.gesture.model",
     "Reading": "tenpast_protocols.symbols",
     "Stroke": "tenpast_protocols.ink",
     "Symbol": "tenpast_protocols.symbols",

@@ -157,6 +157,8 @@ class Clock:
         return min(casts, key=lambda cast: sum(self.miss(h, role) for role, h in cast.items()), default={})
 
     def times(self, stroke: int) -> Floats:
+        if self.recording and self.recording.timing == "guessed":
+            raise Unmeasurable("the file doesn't state its unit of time; give --time-unit")
         times = self.strokes[stroke].t
         if times is None or not self._timed:
             raise Unmeasurable("the ink has no usable times")

@@ -14,7 +14,7 @@ from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS
 from tenpast.recognizer import Recognition
 from tenpast_protocols.ink import Drawing, Stroke, Units
-from tenpast_protocols.recording import RecordedDrawing, Recording
+from tenpast_protocols.recording import Recording, recording_of
 from tenpast_protocols.setup import DEFAULT_TARGET, Form, Outcome, Setup
 from tenpast_protocols.symbols import Json, Reading, Symbol
 
@@ -96,7 +96,7 @@ class ClockEngine(engine.ClockEngine):
 def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = None) -> tuple[Reading, Json]:
     reader = ClockEngine.for_form(setup.form, model)
     reader.units = drawing.units
-    reader.recording = drawing.recording.given(setup) if isinstance(drawing, RecordedDrawing) else None
+    reader.recording = recording_of(drawing, setup)
     reader.extend(drawing.strokes)
     if setup.held or setup.excluded:
         reader.hold(setup.held, setup.excluded)

@@ -31,7 +31,7 @@ def train(
 
     if from_scratch and model:
         raise TenpastError("give --model or --from-scratch, not both")
-    if not files and not from_scratch:
+    if not files and not from_scratch and not (model and model.suffix.lower() == ".toml"):
         raise TenpastError("give labelled files to adapt the model to, or --from-scratch")
     if out.is_dir() or not out.parent.is_dir():
         raise TenpastError(f"{out}: --out must name a file in a folder that exists")

@@ -47,7 +47,7 @@ def fit_network(examples: Examples, classes: int, recipe: Recipe, start: Network
     """Adam, at a rate that falls to nothing. With `start`, go on from its weights."""
     if start or not recipe.components:
         return Network.from_layers(_fit_layers(examples, classes, recipe, start))
-    projection = _principal_axes(examples.rows, recipe.components)
+    projection = principal_axes(examples.rows, recipe.components)
     parts = np.array_split(examples.rows, 1 + len(examples.rows) // _HELPING)
     projected = np.concatenate([part.astype(np.float32) @ projection[:-1] + projection[-1] for part in parts])
     first, *rest = _fit_layers(Examples(projected, examples.answers), classes, recipe, None)
@@ -56,7 +56,7 @@ def fit_network(examples: Examples, classes: int, recipe: Recipe, start: Network
     return Network.from_layers([folded, *rest])
 
 
-def _principal_axes(rows: Array, count: int) -> Array:
+def principal_axes(rows: Array, count: int) -> Array:
     """A linear layer onto the main axes, half whitened so that faint ones are heard but not amplified."""
     sample = rows[:: 1 + len(rows) // _HELPING].astype(np.float32)
     variances, axes = np.linalg.eigh(np.cov(sample, rowvar=False))

@@ -16,7 +16,7 @@ from tenpast.sketch.diagram.model import LOOKS, DiagramModel
 from tenpast.sketch.diagram.search import TOP_DOWN, Search
 from tenpast.training.diagram.simulator import simulate
 from tenpast.training.diagram.truth import Truth, truths_of, unfinished, varied
-from tenpast.training.networks import Examples, Recipe, _principal_axes, fit_network
+from tenpast.training.networks import Examples, Recipe, fit_network, principal_axes
 from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing
 
@@ -93,7 +93,7 @@ def _axes(truths: Sequence[Truth]) -> Array:
         looks_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.stroke, identity)
         for truth in truths[:300]
     ]
-    return np.ascontiguousarray(_principal_axes(np.concatenate([*images, images[0]]), LOOKS) / 2)
+    return np.ascontiguousarray(principal_axes(np.concatenate([*images, images[0]]), LOOKS) / 2)
 
 
 def _fit_judge(model: DiagramModel, truths: Sequence[Truth], top_down: bool) -> DiagramModel:
