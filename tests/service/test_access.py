@@ -145,3 +145,11 @@ async def test_revoking_cuts_off_a_connected_tablet_and_no_other(folder):
         assert set(lost.heard) == {"status/"}
         with pytest.raises(BusError, match="no daemon answers"):
             await ward.ask("lost", "snapshot")
+
+
+async def test_no_key_may_erase(folder):
+    async with two_beds(folder) as ward:
+        await ward.manage("enrol", "tablet", "--control", "--out", "tablet.key")
+        await ward.ask("tablet", "begin_test", pen="bed1", test="t")
+        with pytest.raises(BusError, match="own machine"):
+            await ward.ask("tablet", "erase", pen="bed1", test="t", change="c")

@@ -18,6 +18,7 @@ from tenpast.cli.terminal import complain, printable
 from tenpast_protocols.errors import ConfigError, FilingError
 
 if TYPE_CHECKING:
+    from tenpast.casebook.casebook import Casebook
     from tenpast.casebook.selection import Found
 
 ERASURE_SECONDS = 120
@@ -62,34 +63,22 @@ def tests(
         raise FilingError("--erase needs ids or --participant, and no --extract")
     folder = home(config, data_dir)
     books = open_books(folder, pen)
-    cut_short = [(book, entry) for book in books for entry in book.filing.erasing]
-    for book, entry in cut_short:
-        if erase:
-            _send(folder, book.pen, "erase", test=entry.test, drawing=entry.drawing)
-            print(f"Finished erasing {entry.test or entry.drawing}.")
-        else:
-            complain(
-                f"erasing was cut short; `tenpast tests {entry.test or entry.drawing} --erase` finishes it"
-            )
-    names = [
-        name for name in ids or () if not any(name in (each.test, each.drawing) for _, each in cut_short)
-    ]
+    begun = _unfinished_erasures(books, folder, finish=erase)
+    if ids:
+        listed = [named(books, name) for name in dict.fromkeys(ids) if name not in begun]
+    else:
+        listed = list(unassigned_in(books) if unassigned else tests_in(books))
     days = since.timestamp() if since else -inf, (until + timedelta(days=1)).timestamp() if until else inf
-    listed = (
-        (named(books, name) for name in names) if ids else (unassigned_in if unassigned else tests_in)(books)
-    )
-    found = list(filter(Filter(participant, visit, outcome, signed, *days).passes, dict.fromkeys(listed)))
+    found = list(filter(Filter(participant, visit, outcome, signed, *days).passes, listed))
     for each in found:
         print(json.dumps(each.to_json()) if as_json else _line(each))
-    if (erase or extract) and not (found or cut_short):
+    if not found and (extract or (erase and not begun)):
         raise FilingError("no test matches")
     if extract:
         _extract(found, extract, folder)
-    elif (
-        erase
-        and found
-        and (yes or confirm("Erase all of that, ink included, for good?", abort=True, err=True))
-    ):
+    elif erase and found:
+        if not yes:
+            confirm("Erase all of that, ink included, for good?", abort=True, err=True)
         _erase(found, folder)
 
 
@@ -174,6 +163,19 @@ def _extract(found: list["Found"], out: Path, data_dir: Path) -> None:
             extract(book, {each.test for each in found if each.test and each.book is book}, draft)
 
 
+def _unfinished_erasures(books: list["Casebook"], data_dir: Path, finish: bool) -> set[str | None]:
+    names = set()
+    for book in books:
+        for entry in book.filing.erasing:
+            names.add(name := entry.test or entry.drawing)
+            if finish:
+                _send(data_dir, book.pen, "erase", test=entry.test, drawing=entry.drawing)
+                print(f"Finished erasing {name}.")
+            else:
+                complain(f"erasing was cut short; `tenpast tests {name} --erase` finishes it")
+    return names
+
+
 def _erase(found: list["Found"], data_dir: Path) -> None:
     from tenpast.casebook.selection import drawn_during
 
@@ -183,7 +185,7 @@ def _erase(found: list["Found"], data_dir: Path) -> None:
     }
     for each in found:
         _send(data_dir, each.book.pen, "erase", **each.naming)
-    complain("erased; backups, exports and a pen's own memory are not")
+    complain("erased. Backups, exports and a pen's own memory may still hold copies.")
     if doubtful:
         ids = " ".join(doubtful)
         complain(
