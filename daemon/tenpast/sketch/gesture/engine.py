@@ -6,8 +6,9 @@ from pathlib import Path
 
 from tenpast.geometry.jit import Array
 from tenpast.recognizer import Recognition
+from tenpast.sketch.gesture.examples import OTHER, examples_in
 from tenpast.sketch.gesture.grouping import Grouper
-from tenpast.sketch.gesture.model import OTHER, GestureModel, examples_in
+from tenpast.sketch.gesture.model import GestureModel
 from tenpast.sketch.gesture.paths import trace
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing, Stroke

@@ -16,7 +16,9 @@ import numpy as np
 
 from tenpast.geometry.jit import Array
 from tenpast.geometry.numbers import TINY
-from tenpast.sketch.gesture.model import OTHER, GestureModel, Verdict
+from tenpast.sketch.gesture.examples import OTHER
+from tenpast.sketch.gesture.model import GestureModel, Verdict
+from tenpast.sketch.gesture.paths import extent
 from tenpast_protocols.symbols import Symbol
 
 _SPARE_STROKES = 2  # for a pen that skips or bounces
@@ -26,8 +28,9 @@ _MOST_OTHER = 100  # strokes in one symbol
 
 # A stroke that is read as part of a gesture is worth this and the gesture's fit, less a toll for company.
 _READ = 0.3
-_BESIDE_GESTURE, _BESIDE_OTHER = 0.5, 1.0
-_CUT_COST = 0.1
+_BESIDE_GESTURE, _BESIDE_OTHER = 0.4, 1.15
+_CUT_COST = 0.25
+_JOINING = 0.5  # for each further stroke that its template has too: a plain part always fits better
 
 
 class _Patch(NamedTuple):
@@ -41,15 +44,22 @@ class _Patch(NamedTuple):
 
     @classmethod
     def around(cls, path: Array) -> "_Patch":
-        x, y = path.real.tolist(), path.imag.tolist()
-        left, top, right, bottom = min(x), min(y), max(x), max(y)
+        left, top, right, bottom = extent(path)
         return cls(left, top, right, bottom, max(right - left, bottom - top))
 
     def joined(self, other: "_Patch") -> "_Patch":
-        return _Patch(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        right, bottom = max(self.right, other.right), max(self.bottom, other.bottom)
+        return _Patch(left, top, right, bottom, max(self.largest, other.largest))
 
     def is_compact(self) -> bool:
         return max(self.right - self.left, self.bottom - self.top) < _SPRAWL * self.largest
+
+    def marks(self, other: "_Patch") -> bool:
+        """Whether it rings or strikes out the other, as no letter does to its word."""
+        across = self.left < (other.left + other.right) / 2 < self.right
+        margin = (other.bottom - other.top) / 8
+        return across and self.top < other.top + margin and self.bottom > other.bottom - margin
 
     def closeness(self, other: "_Patch") -> float:
         """From 1, as close as letters in a word, to 0."""
@@ -79,7 +89,8 @@ class _Group:
     @cached_property
     def symbol(self) -> Symbol:
         if self.verdict:
-            return self.verdict.symbol(self.kind, self.strokes)
+            verdict = self.verdict if self.verdict.kind == self.kind else self.verdict.overruled()
+            return verdict.symbol(self.strokes)
         return Symbol(OTHER, self.strokes, confidence=1.0, doubtful=False, alternatives=())
 
 
@@ -127,10 +138,11 @@ def _best(groups: Iterable[_Group]) -> _Group:
 def _gesture(last: _Group | None, strokes: tuple[int, ...], patch: _Patch, verdict: Verdict) -> _Group:
     worth, toll = _worth(last), 0.0
     if last:
-        closeness = last.patch.closeness(patch)
+        marks_it = last.kind == OTHER and patch.marks(last.patch)
+        closeness = 0 if marks_it else last.patch.closeness(patch)
         toll = closeness * (_BESIDE_OTHER if last.kind == OTHER else _BESIDE_GESTURE)
         worth -= last.surcharge(toll) + _CUT_COST * closeness
-    worth += len(strokes) * (_READ + verdict.fit - toll)
+    worth += len(strokes) * (_READ + verdict.fit - toll) + _JOINING * (min(len(strokes), verdict.strokes) - 1)
     return _Group(verdict.kind, strokes, patch, verdict, last, worth, toll)
 
 

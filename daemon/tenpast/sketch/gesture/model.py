@@ -1,9 +1,8 @@
 """A vocabulary of gestures: its templates, perhaps a network, and its file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache, cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,43 +10,25 @@ import numpy as np
 
 from tenpast import weights
 from tenpast.geometry.appearance import FEATURES
-from tenpast.geometry.jit import Array
+from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
 from tenpast.sketch.gesture.classics import classics
-from tenpast.sketch.gesture.dollar import POINTS
-from tenpast.sketch.gesture.paths import Paths, paths_of
-from tenpast.sketch.gesture.templates import Specimen, Templates
+from tenpast.sketch.gesture.examples import MAX_STROKES, OTHER, Example, Origin, examples_in
+from tenpast.sketch.gesture.matching import are_twins, chances, match
+from tenpast.sketch.gesture.paths import POINTS, Paths, paths_of
+from tenpast.sketch.gesture.specimens import SPECIMEN, specimen_of
 from tenpast_protocols.errors import InkError, ModelError
-from tenpast_protocols.ink import MAX_MAGNITUDE, Drawing
+from tenpast_protocols.ink import MAX_MAGNITUDE, Drawing, Stroke
 from tenpast_protocols.symbols import Alternative, Symbol
 
 FORMAT = 1
-OTHER = "other"
-MAX_STROKES = 12
 MAX_TEMPLATES = 4000
-MAX_NAME = 100
 
-_SHARPNESS = 20.0
+# Handicaps: of a classic gesture, and of a closed figure.
+_BESIDE_THE_USERS_OWN, _DRAWN_BACKWARDS = 0.25, 0.15
 _SURE = 0.8
 _ALTERNATIVES = 4
-
-
-class Origin(IntEnum):
-    SHIPPED = 0
-    TAUGHT = 1
-    LEARNT = 2
-    """Stands for the many examples that the network was fitted to."""
-
-
-@dataclass(frozen=True, eq=False)
-class Example:
-    kind: str
-    paths: Paths
-    origin: Origin = Origin.TAUGHT
-
-    @cached_property
-    def specimen(self) -> Specimen:
-        return Specimen(self.paths)
+_NO_BELIEFS = np.empty(0, np.float32)
 
 
 class Verdict(NamedTuple):
@@ -55,39 +36,25 @@ class Verdict(NamedTuple):
     chances: list[float]
     fit: float
     """How closely the ink follows the nearest template, from 0 to 1."""
+    strokes: int
+    """How many that template has."""
 
     @property
     def kind(self) -> str:
         return self.kinds[self.chances.index(max(self.chances))]
 
-    def symbol(self, kind: str, strokes: tuple[int, ...]) -> Symbol:
-        chances = dict(zip(self.kinds, self.chances, strict=True))
-        confidence = round(chances.pop(kind), 4)
-        ranked = sorted(chances, key=chances.__getitem__, reverse=True)[:_ALTERNATIVES]
-        rivals = tuple(Alternative(rival, round(chances[rival], 4)) for rival in ranked)
-        return Symbol(kind, strokes, confidence=confidence, doubtful=confidence < _SURE, alternatives=rivals)
+    def symbol(self, strokes: tuple[int, ...]) -> Symbol:
+        best, *rest = sorted(zip(self.kinds, self.chances, strict=True), key=itemgetter(1), reverse=True)
+        rivals = tuple(Alternative(kind, round(chance, 4)) for kind, chance in rest[:_ALTERNATIVES])
+        confidence = round(best[1], 4)
+        return Symbol(
+            best[0], strokes, confidence=confidence, doubtful=confidence < _SURE, alternatives=rivals
+        )
 
-
-def examples_in(drawing: Drawing) -> list[Example]:
-    """Each labelled symbol's ink. Those of kind `other` show what is no gesture."""
-    examples = []
-    for symbol in drawing.symbols or ():
-        named = f"drawing {drawing.id}: {symbol.kind[:MAX_NAME]!r}"
-        if not all(0 <= index < len(drawing.strokes) for index in symbol.strokes):
-            raise InkError(f"{named} has a stroke that the drawing lacks")
-        paths = paths_of(drawing.strokes[index] for index in sorted(set(symbol.strokes)))
-        if symbol.kind != OTHER:
-            if not 0 < len(symbol.kind) <= MAX_NAME or not symbol.kind.isprintable():
-                raise InkError(f"{named} is no name for a gesture; use 1 to {MAX_NAME} printable characters")
-            if not len(paths) or (paths == paths[:, :1]).all():
-                raise InkError(f"{named} is only dots; a gesture needs a line")
-            if len(paths) > MAX_STROKES:
-                raise InkError(f"{named} has {len(paths)} strokes; a gesture may have {MAX_STROKES}")
-        if len(paths):
-            examples.append(Example(symbol.kind, paths))
-    if not examples:
-        raise InkError(f"drawing {drawing.id} has no labelled gesture")
-    return examples
+    def overruled(self) -> "Verdict":
+        """For ink that would be a gesture by itself, but isn't where it lies. Its shape gets half a say."""
+        *gestures, other = (chance / 2 for chance in self.chances)
+        return self._replace(chances=[*gestures, other + 0.500001])
 
 
 class GestureModel:
@@ -99,18 +66,30 @@ class GestureModel:
             raise InkError(f"that makes {len(self.examples)} templates; a model may have {MAX_TEMPLATES}")
         self.kinds = (*sorted({example.kind for example in self.examples}), OTHER)
         self.most_strokes = max((len(example.paths) for example in self.examples), default=0)
-        places = {kind: place for place, kind in enumerate(self.kinds)}
-        learnt = {example.kind for example in self.examples if example.origin == Origin.LEARNT}
-        self._classes = np.array([places[kind] for kind in (*sorted(learnt), OTHER)])
-        # Learnt examples speak for the network, which has the last place and shares out what that wins.
-        self._places = np.array(
-            [places[OTHER if each.origin == Origin.LEARNT else each.kind] for each in self.examples], np.intp
+        learnt = sorted({example.kind for example in self.examples if example.origin == Origin.LEARNT})
+        self._classes = np.array([self.kinds.index(kind) for kind in (*learnt, OTHER)])
+        self._rivals = [*self.examples, *filter(None, (each.reversed for each in self.examples))]
+        self._slots = np.array(
+            [
+                len(self.kinds) + learnt.index(each.kind)
+                if each.origin == Origin.LEARNT
+                else self.kinds.index(each.kind)
+                for each in self._rivals
+            ]
         )
+        shipped = np.array([each.origin == Origin.SHIPPED for each in self._rivals])
+        self._handicaps = shipped * (0.0 if shipped.all() else _BESIDE_THE_USERS_OWN)
+        self._handicaps[len(self.examples) :] += _DRAWN_BACKWARDS
 
     @staticmethod
     def load(path: Path | str | None = None) -> "GestureModel":
         """A model made by `tenpast train` or `save`, or the 16 classic gestures."""
         return _shipped() if path is None else _read(Path(path))
+
+    def with_template(self, kind: str, strokes: Sequence[Stroke]) -> "GestureModel":
+        """A model that also reads ink like these strokes as `kind`."""
+        label = Symbol(kind, tuple(range(len(strokes))))
+        return self.taught(examples_in(Drawing("to teach", tuple(strokes), symbols=(label,))))
 
     def taught(self, examples: Iterable[Example]) -> "GestureModel":
         """A model with these templates too."""
@@ -119,25 +98,21 @@ class GestureModel:
 
     def making_room(self, new: Sequence[Example]) -> list[Example]:
         """The examples to keep beside new ones. A shipped gesture gives way to one of its name or shape."""
-        shipped = [old for old in self.examples if old.origin == Origin.SHIPPED]
         displaced = {example.kind for example in new}
-        displaced |= {old.kind for old in shipped if any(old.specimen.is_twin(e.specimen) for e in new)}
+        for old in self.examples:
+            if old.origin == Origin.SHIPPED and any(are_twins(each.template, old.template) for each in new):
+                displaced.add(old.kind)
         return [old for old in self.examples if old.origin != Origin.SHIPPED or old.kind not in displaced]
 
     def judge(self, paths: Paths) -> Verdict:
         """Read some strokes as one gesture."""
-        nearest = np.full(len(self.kinds), np.inf)
-        nearest[-1] = 1
-        specimen = Specimen(paths)
-        if self.examples:
-            np.minimum.at(nearest, self._places, self._templates.misfits(specimen))
-        least = nearest.min()
-        chances = np.exp(_SHARPNESS * (least - nearest))
-        chances /= chances.sum()
-        if self.network:
-            share, chances[-1] = chances[-1], 0
-            chances[self._classes] += share * self.network(specimen.features[None])[0]
-        return Verdict(self.kinds, chances.tolist(), 1 - float(least))
+        if not self.examples:
+            return Verdict(self.kinds, [1.0], 0.0, 0)
+        specimen, misfits = specimen_of(paths), np.empty(len(self.kinds) + len(self._classes) - 1)
+        nearest = self._rivals[match(specimen, self._templates, self._slots, self._handicaps, misfits)]
+        beliefs = self.network(specimen["features"])[0] if self.network else _NO_BELIEFS
+        found, least = chances(misfits, beliefs, self._classes)
+        return Verdict(self.kinds, found.tolist(), 1 - least, len(nearest.paths))
 
     @cached_property
     def id(self) -> str:
@@ -147,8 +122,8 @@ class GestureModel:
         weights.save(Path(path), "gesture", FORMAT, self._arrays())
 
     @cached_property
-    def _templates(self) -> Templates:
-        return Templates([example.specimen for example in self.examples])
+    def _templates(self) -> Records:
+        return np.concatenate([each.template for each in self._rivals], dtype=SPECIMEN)
 
     def _arrays(self) -> dict[str, Array]:
         return {
@@ -171,7 +146,8 @@ def _read(path: Path) -> GestureModel:
         counts, paths = arrays["strokes"].astype(np.int64), arrays["paths"].astype(complex, order="C")
         # Kernels don't check bounds, so nothing reaches them unless every shape is right.
         if (
-            len(counts) > MAX_TEMPLATES
+            counts.ndim != 1
+            or len(counts) > MAX_TEMPLATES
             or not np.isin(counts, range(1, MAX_STROKES + 1)).all()
             or paths.shape != (counts.sum(), POINTS)
             or not (np.abs(paths) <= 2 * MAX_MAGNITUDE).all()
@@ -184,6 +160,8 @@ def _read(path: Path) -> GestureModel:
         ]
         learnt = {example.kind for example in examples if example.origin == Origin.LEARNT}
         network = Network.from_arrays(arrays, "network") if learnt else None
-    if network and not network.is_whole(FEATURES, len(learnt) + 1):
+    if OTHER in (each.kind for each in examples) or (
+        network and not network.is_whole(FEATURES, len(learnt) + 1)
+    ):
         raise damaged
     return GestureModel(examples, network)

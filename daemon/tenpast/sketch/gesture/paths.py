@@ -1,20 +1,16 @@
-"""A gesture's ink as evenly spaced points, and how it looks."""
+"""A gesture's ink as evenly spaced points."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from tenpast.geometry.appearance import FEATURES, describe
 from tenpast.geometry.jit import Array, kernel
 from tenpast.geometry.polyline import resample
-from tenpast.sketch.gesture.dollar import POINTS
 from tenpast_protocols.ink import Stroke
 
+POINTS = 64  # as in $1
 Paths = Array
 """A row of `POINTS` complex points for each stroke."""
-
-# Few strokes are drawn square to this heading, so it seldom points two writings of a stroke opposite ways.
-_ONWARD = np.exp(1.15j).conjugate()
 
 
 def paths_of(strokes: Iterable[Stroke]) -> Paths:
@@ -31,21 +27,11 @@ def trace(x: Array, y: Array) -> Array:
 
 
 @kernel
-def features(paths: Paths) -> Array:
-    """Several strokes are first put in a standard order and direction, so that neither matters."""
-    count = len(paths)
-    places = np.zeros(count)
-    for k in range(count):
-        for i in range(POINTS):
-            places[k] += (paths[k, i] * _ONWARD).real
-    standard = np.empty((count, POINTS), np.complex128)
-    for k in range(count):
-        rank = 0
-        for other in range(count):
-            rank += places[other] < places[k] or (places[other] == places[k] and other < k)
-        backwards = count > 1 and ((paths[k, -1] - paths[k, 0]) * _ONWARD).real < 0
-        for i in range(POINTS):
-            standard[rank, i] = paths[k, POINTS - 1 - i if backwards else i]
-    row = np.zeros(FEATURES, np.float32)
-    describe(standard, row)
-    return row
+def extent(path: Array) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom."""
+    left = right = path[0].real
+    top = bottom = path[0].imag
+    for point in path:
+        left, right = min(left, point.real), max(right, point.real)
+        top, bottom = min(top, point.imag), max(bottom, point.imag)
+    return left, top, right, bottom

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from tenpast.sketch.gesture import dollar
 from tenpast.sketch.gesture.engine import GestureEngine
-from tenpast.sketch.gesture.model import OTHER, Example, GestureModel, examples_in
+from tenpast.sketch.gesture.examples import OTHER, Example, examples_in
+from tenpast.sketch.gesture.model import GestureModel
+from tenpast.sketch.gesture.specimens import specimen_of
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.tables import Cell, Table, Tally
 from tenpast_protocols.ink import Drawing
@@ -107,8 +107,10 @@ def own_templates_table(drawings: Sequence[Drawing]) -> Table:
 
 def dollar_hits(templates: Sequence[Example], trials: Sequence[Example]) -> int:
     """How many single strokes $1 reads right, with no second opinion and no rejection."""
-    outlines = np.array([dollar.normalise(each.paths[0])[0] for each in templates])
-    scores = (dollar.scores(dollar.normalise(each.paths[0])[0], outlines) for each in trials)
-    return sum(
-        templates[int(row.argmax())].kind == trial.kind for row, trial in zip(scores, trials, strict=True)
-    )
+    outlines = {each: each.template["outline"][0] for each in templates}
+
+    def nearest(trial: Example) -> Example:
+        outline = specimen_of(trial.paths)["outline"][0]
+        return max(templates, key=lambda each: dollar.score(outline, outlines[each]))
+
+    return sum(nearest(trial).kind == trial.kind for trial in trials)

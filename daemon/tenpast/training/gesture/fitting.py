@@ -7,10 +7,13 @@ from itertools import chain, cycle, islice
 
 import numpy as np
 
-from tenpast.geometry.appearance import FEATURES
+from tenpast.geometry.appearance import FEATURES, IMAGE_FEATURES
+from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.sketch.gesture.model import OTHER, Example, GestureModel, Origin
-from tenpast.sketch.gesture.paths import Paths, features
+from tenpast.sketch.gesture.examples import OTHER, Example, Origin
+from tenpast.sketch.gesture.model import GestureModel
+from tenpast.sketch.gesture.paths import Paths
+from tenpast.sketch.gesture.specimens import features
 from tenpast.training.gesture.variations import stray, varied
 from tenpast.training.networks import Examples, Recipe, fit_network
 from tenpast.training.simulation.dice import Dice
@@ -19,23 +22,24 @@ MANY = 10
 """From this many examples, a gesture is learnt by the network."""
 
 _KEPT = 12
-_VARIATIONS = 2000  # of each gesture
-_STRAYS = 5  # for each of those
-_RECIPE = Recipe(hidden=(192,), epochs=8, decay=0.02, batch=256, components=200)
+_VARIATIONS = 32_000  # shared among the gestures
+_STRAYS = 10_000
+_ROW = np.dtype((np.float16, FEATURES))
+_STRESSES = (1, 2.5, 6)
+_RECIPE = Recipe(hidden=(128,), epochs=7, decay=0.02, batch=256, components=180)
 
 
-def fit_model(
-    examples: Sequence[Example], start: GestureModel | None = None, scale: float = 1
-) -> GestureModel:
-    """With no `start`, a few examples join the classic gestures, and many make a vocabulary of their own."""
+def fit_model(examples: Sequence[Example], start: GestureModel, scale: float = 1) -> GestureModel:
+    """A new network takes the place of the old one, and learns its gestures from the templates it kept."""
     if not _plentiful(examples):
-        return (start or GestureModel.load()).taught(examples)
-    pool = [*examples, *(start.making_room(examples) if start else ())]
+        return start.taught(examples)
+    pool = [*examples, *(old for old in start.examples if old.origin != Origin.SHIPPED)]
     learnt = _plentiful(pool)
     kept = [each for each in pool if each.kind not in (*learnt, OTHER)]
     for alike in learnt.values():
         spread = np.linspace(0, len(alike) - 1, min(_KEPT, len(alike)), dtype=int)
         kept += [replace(alike[index], origin=Origin.LEARNT) for index in spread]
+    kept += [old for old in start.making_room(kept) if old.origin == Origin.SHIPPED]
     gestures = [[each.paths for each in learnt[kind]] for kind in sorted(learnt)]
     others = [each.paths for each in examples if each.kind == OTHER]
     return GestureModel(kept, _network(gestures, others, scale))
@@ -49,15 +53,30 @@ def _plentiful(examples: Sequence[Example]) -> dict[str, list[Example]]:
 
 
 def _network(gestures: list[list[Paths]], others: list[Paths], scale: float) -> Network:
-    dice, count = Dice(0), int(_VARIATIONS * scale)
+    dice, count = Dice(0), int(scale * _VARIATIONS / max(len(gestures), 16))
 
     def inks(alike: list[Paths]) -> Iterator[Paths]:
         yield from alike
         yield from (varied(dice, paths) for paths in islice(cycle(alike), count))
 
     everything = [paths for alike in gestures for paths in alike]
-    strays = (stray(dice, everything) for _ in range(_STRAYS * count))
+    strays = (stray(dice, everything) for _ in range(int(scale * _STRAYS)))
     classes = [*map(inks, gestures), chain(inks(others), strays)]
-    rows = [np.fromiter(map(features, each), np.dtype((np.float16, FEATURES))) for each in classes]
+    rows = [np.fromiter((features(paths, 1 + 0j) for paths in each), _ROW) for each in classes]
     answers = np.repeat(np.arange(len(rows)), [len(each) for each in rows])
-    return fit_network(Examples(np.concatenate(rows), answers), len(rows), _RECIPE)
+    table = np.concatenate(rows)
+    return _committee([_member(table, answers, stress) for stress in _STRESSES])
+
+
+def _member(rows: Array, answers: Array, stress: float) -> list[Array]:
+    """The layers of a network that heeds the pen's motion and route `stress` times as much as the images."""
+    gains = np.where(np.arange(FEATURES) < IMAGE_FEATURES, 1, stress).astype(np.float16)
+    hidden, output = fit_network(Examples(rows * gains, answers), answers.max() + 1, _RECIPE).layers()
+    return [hidden * np.append(gains, 1)[:, None], output]
+
+
+def _committee(members: list[list[Array]]) -> Network:
+    """One network that averages its members' log odds."""
+    hidden, outputs = zip(*members, strict=True)
+    output = np.vstack([*(layer[:-1] for layer in outputs), sum(layer[-1] for layer in outputs)])
+    return Network.from_layers([np.hstack(hidden), output / len(members)])

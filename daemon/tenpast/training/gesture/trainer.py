@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tenpast.sketch.gesture.model import OTHER, GestureModel, Origin, examples_in
+from tenpast.sketch.gesture.examples import OTHER, Origin, examples_in
+from tenpast.sketch.gesture.model import GestureModel
 from tenpast.training.gesture.evaluation import accuracy_tables, own_templates_table
 from tenpast.training.gesture.fitting import fit_model
 from tenpast.training.tables import Table
@@ -25,9 +26,7 @@ def fit(lesson: Lesson) -> GestureModel:
     examples = [example for drawing in lesson.drawings for example in examples_in(drawing)]
     if all(example.kind == OTHER for example in examples):
         raise InkError(f"there is no gesture to learn; give labelled examples of a kind other than {OTHER!r}")
-    start = (
-        GestureModel() if lesson.from_scratch else GestureModel.load(lesson.model) if lesson.model else None
-    )
+    start = GestureModel() if lesson.from_scratch else GestureModel.load(lesson.model)
     model = fit_model(examples, start, lesson.scale or 1)
     for origin, heading in _ORIGINS.items():
         if kinds := sorted({each.kind for each in model.examples if each.origin == origin}):

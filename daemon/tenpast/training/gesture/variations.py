@@ -11,7 +11,7 @@ from tenpast.training.simulation.dice import Dice
 
 
 def varied(dice: Dice, paths: Paths) -> Paths:
-    curves = [_ended(dice, curve) for curve in warped(dice, list(_sized(paths)), dice.about(0.025, 0.5))]
+    curves = [_ended(dice, curve) for curve in warped(dice, list(_sized(paths)), dice.about(0.03, 0.5))]
     if len(curves) > 1:
         curves = [curve + dice.offset(0.025) for curve in curves]
     elif dice.chance(0.1):
@@ -69,17 +69,23 @@ def _sized(paths: Paths) -> Paths:
 
 
 def _ended(dice: Dice, curve: Curve) -> Curve:
-    """Landing late, lifting early, or dragging a hook."""
-    if dice.chance(0.3):
-        curve = curve[dice.randint(0, 4) : len(curve) - dice.randint(0, 4)]
-    if dice.chance(0.1):
-        curve = np.concatenate([[curve[0] + dice.offset(0.08)], curve])
-    if dice.chance(0.1):
-        curve = np.concatenate([curve, [curve[-1] + dice.offset(0.08)]])
+    """Landing late, lifting early, dragging a hook, or going round a closed figure from another place."""
+    size = abs(bounds([curve])[1])
+    if abs(curve[0] - curve[-1]) < 0.2 * size and dice.chance(0.25):
+        start = dice.choice((dice.randrange(len(curve)), dice.randint(-8, 8)))
+        curve = curve.take(range(start, start + len(curve) + dice.randint(0, 10)), mode="wrap")
+    for _ in range(2):
+        if dice.chance(0.3):
+            curve = curve[dice.randint(0, 4) :]
+        if dice.chance(0.15):
+            heading = np.exp(1j * (np.angle(curve[0] - curve[3]) + np.linspace(0, dice.gauss(0, 2), 6)))
+            curve = np.concatenate([(curve[0] + dice.uniform(0, 0.04) * heading.cumsum())[::-1], curve])
+        curve = curve[::-1]
     return curve
 
 
 def _posed(dice: Dice, curves: Sequence[Curve]) -> Paths:
-    width, slant, lean = dice.about(1, 0.18), dice.gauss(0, 0.12), np.exp(1j * dice.gauss(0, 0.13))
+    width, slant = dice.about(1, 0.2), dice.gauss(0, 0.14)
+    lean = np.exp(1j * dice.gauss(0, dice.choice((0.1, 0.1, 0.3))))
     posed = [squeezed(curve + slant * curve.imag, width) * lean for curve in curves]
     return np.array([trace(curve.real.copy(), curve.imag.copy()) for curve in posed])

@@ -1,0 +1,65 @@
+"""Labelled ink, as a gesture model keeps it."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from tenpast.geometry.jit import Records
+from tenpast.sketch.gesture.paths import Paths, paths_of
+from tenpast.sketch.gesture.specimens import POSES, specimen_of
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.ink import Drawing
+
+OTHER = "other"
+MAX_STROKES = 12
+MAX_NAME = 100
+_CLOSED = 0.25
+
+
+class Origin(IntEnum):
+    SHIPPED = 0
+    TAUGHT = 1
+    LEARNT = 2
+    """Stands for the many examples that the network was fitted to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    kind: str
+    paths: Paths
+    origin: Origin = Origin.TAUGHT
+
+    @cached_property
+    def template(self) -> Records:
+        return specimen_of(self.paths, POSES)
+
+    @cached_property
+    def reversed(self) -> "Example | None":
+        """The same drawn the other way round, if it is one closed stroke."""
+        path, *more = self.paths
+        closed = not more and abs(path[-1] - path[0]) < _CLOSED * np.abs(path - path[0]).max()
+        return replace(self, paths=self.paths[:, ::-1].copy()) if closed else None
+
+
+def examples_in(drawing: Drawing) -> list[Example]:
+    """Each labelled symbol's ink. Those of kind `other` show what is no gesture."""
+    examples = []
+    for symbol in drawing.symbols or ():
+        named = f"drawing {drawing.id}: {symbol.kind[:MAX_NAME]!r}"
+        if not all(0 <= index < len(drawing.strokes) for index in symbol.strokes):
+            raise InkError(f"{named} has a stroke that the drawing lacks")
+        paths = paths_of(drawing.strokes[index] for index in sorted(set(symbol.strokes)))
+        if symbol.kind != OTHER:
+            if not 0 < len(symbol.kind) <= MAX_NAME or not symbol.kind.isprintable():
+                raise InkError(f"{named} is no name for a gesture; use 1 to {MAX_NAME} printable characters")
+            if not len(paths) or (paths == paths[:, :1]).all():
+                raise InkError(f"{named} is only dots; a gesture needs a line")
+            if len(paths) > MAX_STROKES:
+                raise InkError(f"{named} has {len(paths)} strokes; a gesture may have {MAX_STROKES}")
+        if len(paths):
+            examples.append(Example(symbol.kind, paths))
+    if not examples:
+        raise InkError(f"drawing {drawing.id} has no labelled gesture")
+    return examples
