@@ -1,0 +1,52 @@
+"""`tenpast strokemap`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tenpast.cli.labelled import read_files
+from tenpast.cli.output import drafted
+from tenpast.cli.terminal import complain
+from tenpast_protocols.errors import InkError
+
+
+def strokemap(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Handwriting: files or folders.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the map, its picture and tables.")],
+    model: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="An earlier map.npz to use, instead of training one.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed and ink give the same map.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace the files if they exist.")] = False,
+) -> None:
+    """Train a Kohonen map of velocity-based strokes, and give each recording's histogram over its cells."""
+    import numpy as np
+
+    from tenpast.strokemap.kohonen import StrokeMap
+    from tenpast.strokemap.picture import picture
+    from tenpast.strokemap.tables import Recording, write_histograms, write_strokes
+
+    earlier = StrokeMap.load(model) if model else None
+    with drafted(out, force, folder=True, inputs=files) as folder:
+        recordings, whole = [], True
+        for drawing in read_files(files):
+            if isinstance(drawing, InkError):
+                complain(drawing)
+                whole = False
+            else:
+                recordings.append(Recording.of(drawing))
+        if not any(len(each.strokes) for each in recordings):
+            raise InkError("there is no writing to map")
+        strokes = np.concatenate([each.strokes for each in recordings])
+        fitted = earlier or StrokeMap.fit(strokes, seed=seed)
+        fitted.save(folder / "map.npz")
+        picture(fitted).save(folder / "map.png")
+        write_histograms(folder / "histograms.csv", recordings, fitted)
+        write_strokes(folder / "strokes.csv", recordings, fitted)
+    print(
+        f"Wrote the map of {len(strokes):,} strokes from {len(recordings):,} recordings to {out};",
+        f"quantisation error {fitted.quantisation_error(strokes):.3f}",
+    )
+    if not whole:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Schomaker's map of velocity-based strokes, whose cells give a descriptor of handwriting."""
