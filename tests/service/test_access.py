@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import zmq
+from tests.rig import sketches
 from tests.rig.daemons import free_ports, serving, subscribed, tenpast, until
 from tests.rig.pens import line, serial_pen, write
 
@@ -45,10 +46,10 @@ class Ward(SimpleNamespace):
 
 
 @asynccontextmanager
-async def two_beds(folder):
+async def two_beds(folder, **settings):
     publish, control = free_ports(2)
     async with serial_pen(folder, "a") as a, serial_pen(folder, "b") as b:
-        settings = {"publish": f"tcp://lo:{publish}", "control": f"tcp://lo:{control}"}
+        settings |= {"publish": f"tcp://lo:{publish}", "control": f"tcp://lo:{control}"}
         async with serving(folder, {"bed1": a.source, "bed10": b.source}, **settings) as bus:
             await until(lambda: bus.status["ready"])
             at = {"publish": f"tcp://127.0.0.1:{publish}", "control": f"tcp://127.0.0.1:{control}"}
@@ -153,3 +154,16 @@ async def test_no_key_may_erase(folder):
         await ward.ask("tablet", "begin_test", pen="bed1", test="t")
         with pytest.raises(BusError, match="own machine"):
             await ward.ask("tablet", "erase", pen="bed1", test="t", change="c")
+
+
+async def test_a_limited_key_gets_its_own_pens_shapes_and_may_not_teach(folder, monkeypatch):
+    sketches.install(folder, monkeypatch)
+    async with two_beds(folder, mode="ruler") as ward:
+        await ward.manage("enrol", "tablet", "--pen", "bed1", "--control")
+        async with ward.listen("tablet", ("shape/", "status/")) as tablet:
+            await until(lambda: tablet.heard)
+            await ward.draw()
+            await until(lambda: len(tablet.heard["shape/bed1/"]) == 10)
+            assert set(tablet.heard) == {"shape/bed1/", "status/bed1/"}
+        with pytest.raises(BusError, match="limited to some"):
+            await ward.ask("tablet", "taught", pen="bed1")

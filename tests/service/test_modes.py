@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from tests.rig import sketches
 from tests.rig.bedside import Bed
-from tests.rig.daemons import recorded, recorded_ink, serving, until, write_config
+from tests.rig.daemons import ROOT, recorded, recorded_ink, serving, until, write_config
 from tests.rig.pens import line, serial_pen
 from tests.rig.sketches import CHOKING, LONG, SHAKY, SHORT
 
@@ -277,3 +277,18 @@ async def test_a_screen_is_a_sketchpad_only_between_tests(folder):
         )  # late, and still the patient's
         await bus.labels("screen", 2)
         assert [each["mode"] for each in bus.heard["labels/screen/"]] == ["halves", "clock"]
+
+
+async def test_the_manuals_example_is_a_mode(folder):
+    manual = (ROOT / "docs/modes.md").read_text()
+    (folder / "site/my_tally.py").write_text(manual.split("```python")[1].split("```")[0])
+    (folder / "site/toy_modes-1.dist-info/entry_points.txt").write_text(
+        "[tenpast.modes]\ntally = my_tally:recognition"
+    )
+    async with bed_in(folder, "tally") as bed:
+        labels = await bed.write(line(0), [(20, 20 + at, 1 + at / 100, 0.5) for at in range(5)])
+        assert kinds(labels) == ["slash", "bar"]
+        await bed.mend("correct", drawing=labels["drawing"], strokes=[1], kind="excluded")
+        assert kinds(await bed.bus.labels("bed", 3)) == ["slash", "other"]
+    (folder / "manual.toml").write_text(manual.split("```toml")[1].split("```")[0])
+    assert len(load_config(folder / "manual.toml").role("desk").gestures) == 4

@@ -12,6 +12,7 @@ from tenpast.service.faults import Faults
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.bus import Message, pack
 from tenpast_protocols.journal.sheet import Sheet
+from tenpast_protocols.setup import Form
 from tenpast_protocols.symbols import Reading, Symbol
 
 SAMPLES_IN_A_TURN = 8
@@ -54,6 +55,7 @@ class Labeller:
         self._sheet: Sheet | None = None
         self._recognizer: Recognizer | None = None
         self._mode = ""
+        self._basis: tuple[Recognition[Recognizer], Form] | None = None
         self._read = 0
         self._unheld = False
         self._frames: dict[int, tuple[Symbol, Raw]] = {}
@@ -106,13 +108,12 @@ class Labeller:
         sheet, setup = job.sheet, job.sheet.setup
         try:
             if job.afresh or sheet is not self._sheet or self._read >= job.strokes:
-                job.afresh, self._sheet, self._mode, self._read = False, sheet, setup.mode, 0
-                self._recognizer = self._modes(setup.mode).new_recognizer(setup.form)
-                self._unheld = bool(setup.held or setup.excluded)
+                self._begin(sheet, job)
             if self._recognizer is None:
                 return True
-            reading = self._recognizer.extend([sheet.traces[self._read].to_stroke()])
-            self._read += 1
+            unread = sheet.traces[self._read : min(self._read + 1, job.strokes)]
+            reading = self._recognizer.extend([trace.to_stroke() for trace in unread])
+            self._read += len(unread)
             if self._read < job.strokes:
                 return False
             if self._unheld and self._read >= sheet.finished and self._mode == setup.mode:
@@ -132,6 +133,18 @@ class Labeller:
         if job.arrived is not None:
             self.delays.append(steady_time() - job.arrived)
         return True
+
+    def _begin(self, sheet: Sheet, job: _Read) -> None:
+        """Start over, unless only the corrections have changed."""
+        setup, afresh, job.afresh = sheet.setup, job.afresh, False
+        basis = self._modes(setup.mode), setup.form
+        same_ink = afresh and sheet is self._sheet and self._read == job.strokes and not sheet.amended
+        if same_ink and self._recognizer and basis == self._basis:
+            self._unheld = True
+            return
+        self._sheet, self._mode, self._basis, self._read = sheet, setup.mode, basis, 0
+        self._recognizer = basis[0].new_recognizer(setup.form)
+        self._unheld = bool(setup.held or setup.excluded)
 
     def _packed(self, reading: Reading) -> Message:
         """A symbol that the recognizer has given before, the very same one, is not packed again."""

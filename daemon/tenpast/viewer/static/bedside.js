@@ -49,7 +49,7 @@ export class Bedside {
     this.#sketchpad = new Sketchpad(link);
     this.paper.element.append(this.#sketchpad.element, this.#notes.caption);
     const stage = h("section.card.stage", {}, this.#tools, this.paper.element, this.#replay.element, this.#legend);
-    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#notes.element, this.#examples.element));
+    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#examples.element, this.#notes.element));
   }
 
   get view() {
@@ -176,6 +176,7 @@ export class Bedside {
     update(this.#parts.assessment, drawing ? (kinds ? symbols : { ...drawing, strokes: null, symbols: null }) : null, () => drawing && cards());
     update(this.#parts.corrector, open && [drawing.id, strokes, symbol], () => open && corrector(drawing, strokes, symbol, actions));
     update(this.#legend, [kinds, kinds && symbols?.map((each) => each.kind)], () => legend({ ...drawing, kinds }));
+    this.#legend.classList.toggle("one-line", !!kinds);
     this.#examples.showFor(!test && this.mode, kinds);
   }
 

@@ -7,5 +7,8 @@ export const colour = (name) => (known[name] ??= getComputedStyle(document.body)
 export function inkOf({ kind, excluded }, kinds) {
   if (excluded) return "excluded";
   if (!kinds) return kind;
-  return kind === "other" || !kinds.includes(kind) ? "noise" : `series-${kinds.indexOf(kind) % SERIES}`;
+  const place = kinds.indexOf(kind);
+  if (kind === "other" || place < 0) return "noise";
+  // The first kinds are the commonest, so theirs are the last colours to be shared.
+  return `series-${place < SERIES ? place : SERIES - 1 - (place % SERIES)}`;
 }

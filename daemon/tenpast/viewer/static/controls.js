@@ -26,13 +26,8 @@ function ofMode(page, drawing, mode) {
   return [
     h("h2", {}, `${words(mode)} mode`),
     h("p.quiet", {}, "Ink in a test is read as a clock."),
-    h(
-      "div.row",
-      {},
-      page.isLive && button("New sheet", clear, { ...primary, disabled: !drawing?.next }),
-      button("Begin test", () => dialogs.beginTest(page)),
-      pastTests(page),
-    ),
+    page.isLive && button("New sheet", clear, { ...primary, disabled: !drawing?.next }),
+    h("div.row", {}, button("Begin test", () => dialogs.beginTest(page), { className: "grow" }), pastTests(page)),
   ];
 }
 

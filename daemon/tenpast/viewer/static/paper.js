@@ -34,7 +34,7 @@ export class Paper {
     top.onpointermove = (event) => this.#loop && this.#extendLoop(event);
     top.onpointercancel = () => (this.#loop = null);
     top.onpointerup = (event) => {
-      const { strokes } = this.#scene;
+      const strokes = this.#asShown();
       const loop = this.#loop;
       this.#loop = null;
       this.#repaint();
@@ -71,6 +71,18 @@ export class Paper {
     return [a * x + c * y + e, b * x + d * y + f];
   }
 
+  /** The strokes, with any that are lifted clear moved to where they are seen. */
+  #asShown() {
+    const strokes = [...this.#scene.strokes];
+    for (const [symbol, [dx, dy]] of this.#lifts()) {
+      for (const index of symbol.strokes) {
+        const { x, y } = this.#scene.strokes[index];
+        strokes[index] = { x: x.map((each) => each + dx), y: y.map((each) => each + dy) };
+      }
+    }
+    return strokes;
+  }
+
   #inkAt(event) {
     const { left, top } = this.element.getBoundingClientRect();
     return this.#matrix.inverse().transformPoint({ x: event.clientX - left, y: event.clientY - top });
@@ -90,7 +102,7 @@ export class Paper {
   }
 
   #paint() {
-    const { strokes, symbols, kinds, peeled, shape, until = Infinity, placeholder = "" } = this.#scene;
+    const { strokes, symbols, kinds, shape, until = Infinity, placeholder = "" } = this.#scene;
     this.#empty.textContent = strokes.length ? "" : placeholder;
     this.#fit();
     const owners = [];
@@ -98,7 +110,7 @@ export class Paper {
       for (const [index, first, end] of partsOf(symbol)) (owners[index] ??= []).push({ symbol, first, end });
     }
     const isSettled = (index) => owners[index] && !(strokes[index].t?.at(-1) > until);
-    const lifts = peeled ? this.#lifts() : new Map();
+    const lifts = this.#lifts();
     const jobs = [...strokes.keys()].filter(isSettled).map((index) => this.#job(index, owners[index], lifts));
     const done = this.#settled.paint([this.#sheetJob(), ...jobs]);
     if (!done) this.#repaint();
@@ -175,17 +187,20 @@ export class Paper {
 
   /** How far to move replaced ink outwards, the oldest furthest, and crossings-out inwards. */
   #lifts() {
-    const { strokes, symbols } = this.#scene;
+    const { strokes, symbols, peeled } = this.#scene;
+    const lifts = new Map();
+    if (!peeled || !this.#view) return lifts;
     const [cx, cy] = middleOf(this.#view);
     const depth = (symbol) => {
       const over = symbols.find((other) => other !== symbol && `${other.strokes}` === `${symbol.replaced_by}`);
       return over?.replaced && over.strokes[0] > symbol.strokes[0] ? 1 + depth(over) : 1;
     };
-    const lifts = new Map();
+    const deepest = Math.max(...symbols.filter((each) => each.replaced).map(depth));
+    const step = Math.min(0.11, 0.17 / deepest) * sideOf(this.#view);
     for (const symbol of symbols.filter((each) => each.replaced || each.kind === "crossout")) {
       const [x, y] = middleOf(boxOf(symbol.strokes.map((index) => strokes[index])));
       const steps = symbol.replaced ? depth(symbol) : -1;
-      const reach = (0.12 * steps * sideOf(this.#view)) / (Math.hypot(x - cx, y - cy) || 1);
+      const reach = (steps * step) / (Math.hypot(x - cx, y - cy) || 1);
       lifts.set(symbol, [(x - cx) * reach, (y - cy) * reach]);
     }
     return lifts;
