@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tenpast.sketch.diagram.engine import DiagramEngine
     from tenpast.sketch.gesture.engine import GestureEngine
     from tenpast.sketch.gesture.model import GestureModel
+    from tenpast.sketch.shapes.engine import ShapeEngine
+    from tenpast.sketch.shapes.model import ShapeModel
     from tenpast_protocols.errors import TenpastError
     from tenpast_protocols.ink import Drawing, Stroke
     from tenpast_protocols.symbols import Reading, Symbol
@@ -25,6 +27,8 @@ __all__ = [
     "GestureEngine",
     "GestureModel",
     "Reading",
+    "ShapeEngine",
+    "ShapeModel",
     "Stroke",
     "Symbol",
     "TenpastError",
@@ -41,6 +45,8 @@ _HOMES = {
     "GestureEngine": "tenpast.sketch.gesture.engine",
     "GestureModel": "tenpast.sketch.gesture.model",
     "Reading": "tenpast_protocols.symbols",
+    "ShapeEngine": "tenpast.sketch.shapes.engine",
+    "ShapeModel": "tenpast.sketch.shapes.model",
     "Stroke": "tenpast_protocols.ink",
     "Symbol": "tenpast_protocols.symbols",
     "TenpastError": "tenpast_protocols.errors",

@@ -42,7 +42,7 @@ class Corpus:
                     writers[writer][segment.label].append([(curve - middle) / size.imag for curve in curves])
         return cls(
             tuple((name, dict(digits)) for name, digits in sorted(writers.items())),
-            tuple(_tremors(folder / "tremor/uci_parkinson_spiral.tar.xz")),
+            tuple(read_tremors(folder)),
         )
 
 
@@ -61,12 +61,12 @@ def _unipen_digits(path: Path) -> Iterator[tuple[str, Segment]]:
                 yield f"{site}-{segment.writer or name}", segment
 
 
-def _tremors(path: Path) -> Iterator[Curve]:
+def read_tremors(folder: Path) -> Iterator[Curve]:
     """What is left of each patient's static spiral above 3 Hz, scaled to unit deviation."""
     from scipy.signal import butter, sosfiltfilt
 
     band = butter(3, (3, 12), "bandpass", fs=TREMOR_HZ, output="sos")
-    for name, text in _texts(path).items():
+    for name, text in _texts(folder / "tremor/uci_parkinson_spiral.tar.xz").items():
         if "/parkinson/" in name:
             x, y, *_, milliseconds, test = np.loadtxt(text.splitlines(), delimiter=";", unpack=True)
             path_drawn, times = (x + 1j * y)[test == 0], milliseconds[test == 0]

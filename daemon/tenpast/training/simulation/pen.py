@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tenpast.geometry.jit import Array
 from tenpast.training.corpus import TREMOR_HZ, Corpus
 from tenpast.training.simulation.curves import Curve, length, spline, stretched
 from tenpast.training.simulation.dice import Dice
@@ -21,7 +22,7 @@ class Pen:
         # Some people pause no longer between numerals than within them.
         self._even_pauses = dice.chance(0.2)
         self._shake = dice.about(0.009, 0.5) if "tremor" in errors else 0.0005
-        self._tremor = dice.choice(corpus.tremors) if corpus.tremors else self._own_tremor()
+        self._tremor = dice.choice(corpus.tremors) if corpus.tremors else made_up_tremor(dice)
         self._noise = dice.about(0.002, 0.5) if dice.chance(0.08) and "plain" not in errors else 0.0001
         self._clock = 0.0
         self._last: Trace | None = None
@@ -36,9 +37,7 @@ class Pen:
         if self._mouse:
             points = self._as_mouse(points)
             return Stroke(points.real * self._millimetres, points.imag * self._millimetres)
-        phase = (times * TREMOR_HZ) % (len(self._tremor) - 1)
-        sample, part = phase.astype(int), phase % 1
-        points = points + self._shake * (self._tremor[sample] * (1 - part) + self._tremor[sample + 1] * part)
+        points = points + self._shake * tremor_at(self._tremor, times)
         points = (points + dice.offsets(self._noise, len(points))) * self._millimetres
         pressure = np.minimum(
             0.3 + 4 * np.minimum(times - times[0], times[-1] - times), dice.uniform(0.5, 0.8)
@@ -67,7 +66,15 @@ class Pen:
             points = np.repeat(points, 2)[1:].real + 1j * np.repeat(points, 2)[:-1].imag
         return points
 
-    def _own_tremor(self) -> Curve:
-        seconds = np.arange(10 * TREMOR_HZ) / TREMOR_HZ
-        swell = stretched(self._dice.offsets(0.7, 20), len(seconds))
-        return np.asarray(swell * np.sqrt(2) * np.sin(2 * np.pi * self._dice.uniform(4, 7) * seconds))
+
+def made_up_tremor(dice: Dice) -> Curve:
+    seconds = np.arange(10 * TREMOR_HZ) / TREMOR_HZ
+    swell = stretched(dice.offsets(0.7, 20), len(seconds))
+    return np.asarray(swell * np.sqrt(2) * np.sin(2 * np.pi * dice.uniform(4, 7) * seconds))
+
+
+def tremor_at(tremor: Curve, times: Array) -> Curve:
+    """The recording repeats for as long as it is needed."""
+    phase = (times * TREMOR_HZ) % (len(tremor) - 1)
+    sample, part = phase.astype(int), phase % 1
+    return np.asarray(tremor[sample] * (1 - part) + tremor[sample + 1] * part)

@@ -1,0 +1,1 @@
+"""Live shape correction: classify the stroke so far, then redraw it as that shape."""

@@ -1,0 +1,130 @@
+"""The `shapes` mode: each stroke is one shape, read alike while it is drawn and once it is finished."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tenpast.recognizer import Recognition
+from tenpast.sketch.shapes.model import Correction, ShapeModel
+from tenpast.sketch.shapes.regressors import KINDS
+from tenpast.sketch.shapes.trail import Glimpse, Trail
+from tenpast_protocols.errors import InkError
+from tenpast_protocols.ink import MAX_MAGNITUDE, Stroke
+from tenpast_protocols.symbols import Alternative, Json, Outline, Reading, Symbol
+
+_DIGITS = 4
+_WORTH_NAMING = 0.01
+
+
+class ShapeFollower:
+    """Corrects one stroke while the pen is still down."""
+
+    def __init__(self, model: ShapeModel | None = None) -> None:
+        self._model = model or ShapeModel.load()
+        self._trail = Trail()
+
+    def add(self, x: float, y: float, t: float | None = None) -> Json:
+        """Take the next sample. Gives `kind`, `confidence`, `snapped`, and the path so far as `x` and `y`."""
+        if not (abs(x) <= MAX_MAGNITUDE and abs(y) <= MAX_MAGNITUDE):
+            raise InkError(f"the sample ({x}, {y}) is not two finite numbers within ±{MAX_MAGNITUDE:g}")
+        kind, chances, (path, snapped) = self._model.read(
+            self._trail.extend(np.array([complex(x, y)])).glimpse()
+        )
+        return {
+            "kind": KINDS[kind],
+            "confidence": round(chances[kind], _DIGITS),
+            "snapped": snapped,
+            "x": path.real.tolist(),
+            "y": path.imag.tolist(),
+        }
+
+
+class ShapeEngine:
+    """Gives each finished stroke its kind and its corrected path."""
+
+    def __init__(self, model: ShapeModel | None = None) -> None:
+        self._model = model or ShapeModel.load()
+        self._strokes: list[Stroke] = []
+        self._symbols: list[Symbol] = []
+        self._held: dict[int, Symbol] = {}
+
+    def follow(self) -> ShapeFollower:
+        """A follower for the next stroke. It leaves this engine as it is."""
+        return ShapeFollower(self._model)
+
+    def add(self, stroke: Stroke) -> Reading:
+        return self.extend([stroke])
+
+    def extend(self, strokes: Iterable[Stroke]) -> Reading:
+        for stroke in strokes:
+            self._symbols.append(self._read(len(self._strokes), stroke))
+            self._strokes.append(stroke)
+        return self.finish()
+
+    def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
+        """Redraw each stroke of these symbols as the kind that a person says it is."""
+        claims = [(index, symbol.kind) for symbol in symbols for index in set(symbol.strokes)]
+        held: dict[int, Symbol] = {}
+        for index, kind in [*claims, *((index, None) for index in set(excluded))]:
+            if index not in range(len(self._strokes)):
+                raise InkError(f"there is no stroke {index}; the drawing has {len(self._strokes)}")
+            if index in held:
+                raise InkError(f"stroke {index} is in more than one correction")
+            held[index] = self._told(index, kind)
+        self._held = held
+        return self.finish()
+
+    def finish(self) -> Reading:
+        symbols = self._symbols.copy()
+        for index, symbol in self._held.items():
+            symbols[index] = symbol
+        return Reading(len(symbols), tuple(symbols))
+
+    def _read(self, index: int, stroke: Stroke) -> Symbol:
+        best, chances, correction = self._model.read(_glimpse(stroke))
+        alternatives = tuple(
+            Alternative(KINDS[kind], round(chances[kind], _DIGITS))
+            for kind in sorted(range(len(KINDS)), key=lambda kind: -chances[kind])
+            if kind != best and chances[kind] >= _WORTH_NAMING
+        )
+        confidence = round(chances[best], _DIGITS)
+        symbol = Symbol(KINDS[best], (index,), confidence=confidence, alternatives=alternatives)
+        return _redrawn(symbol, correction) if len(stroke) else symbol
+
+    def _told(self, index: int, kind: str | None) -> Symbol:
+        symbol = Symbol(kind or "other", (index,), confidence=1.0, alternatives=(), corrected=True)
+        if kind is None:
+            return replace(symbol, excluded=True)
+        if kind not in KINDS:
+            raise InkError(f"{kind!r} is not a kind of shape ({', '.join(KINDS)})")
+        stroke = self._strokes[index]
+        correction = self._model.correct(_glimpse(stroke), KINDS.index(kind))
+        return _redrawn(symbol, correction) if len(stroke) else symbol
+
+
+def recognition(model: Path | None = None) -> Recognition[ShapeEngine]:
+    loaded = ShapeModel.load(model)
+
+    def warm_up() -> None:
+        ShapeEngine(loaded).add(Stroke([0, 1], [0, 1]))
+
+    return Recognition(
+        loaded.id,
+        lambda _: ShapeEngine(loaded),
+        warm_up,
+        kinds=KINDS,
+        new_follower=lambda: ShapeFollower(loaded),
+    )
+
+
+def _glimpse(stroke: Stroke) -> Glimpse:
+    return Trail().extend(stroke.x + 1j * stroke.y).glimpse()
+
+
+def _redrawn(symbol: Symbol, correction: Correction) -> Symbol:
+    path, snapped = correction
+    return replace(
+        symbol, snapped=snapped, path=Outline(tuple(path.real.tolist()), tuple(path.imag.tolist()))
+    )

@@ -1,0 +1,51 @@
+"""What the classifier sees: the path at even steps, and never its size, pace or times."""
+
+import math
+
+import numpy as np
+
+from tenpast.geometry.ellipse import fit_ellipse
+from tenpast.geometry.jit import Array, kernel
+from tenpast.geometry.numbers import TINY, log_ratio, norm, put, squash, unit
+from tenpast.geometry.polyline import point_at, resample
+from tenpast.sketch.shapes.ovals import strained
+
+_STEPS = 32
+FEATURES = 4 * _STEPS + 4 * (_STEPS // 2 + 1) + 12
+
+
+@kernel
+def describe(spine: Array, shake: float) -> Array:
+    """One row. People draw shapes upright, so part of it is as the ink lies; the rest ignores that."""
+    x, y = np.empty(_STEPS + 1), np.empty(_STEPS + 1)
+    length = resample(spine.real, spine.imag, 0j, 1 + 0j, x, y)
+    points = np.empty(_STEPS + 1, np.complex128)
+    for i in range(_STEPS + 1):
+        points[i] = point_at(x, y, i)
+    area = 0.0
+    for i in range(_STEPS):
+        area += ((points[i + 1] - points[0]) * (points[i] - points[0]).conjugate()).imag
+    hand = math.copysign(1, area)
+    chord = unit(points[_STEPS // 3] - points[0]).conjugate()
+    centre, radius, strain = fit_ellipse(points, 1e-3)
+
+    rows = np.zeros((1, FEATURES), np.float32)
+    row, at, misfit, turned = rows[0], 0, 0.0, 0.0
+    heading = unit(points[1] - points[0])
+    for i in range(_STEPS):
+        previous, heading = heading, unit(points[i + 1] - points[i])
+        bend = heading * previous.conjugate()
+        turn = hand * math.atan2(bend.imag, bend.real)
+        stray = squash(norm(strained(points[i] - centre, strain)) / (radius + TINY) - 1)
+        relative = heading * chord
+        at = put(row, at, (squash(2 * turn), squash(8 * stray), relative.real, hand * relative.imag))
+        misfit, turned = misfit + abs(stray) / _STEPS, turned + turn
+    for i in range(0, _STEPS + 1, 2):
+        heading = unit(points[min(i + 1, _STEPS)] - points[max(i - 1, 0)])
+        at = put(row, at, (2 * points[i].real, 2 * points[i].imag, heading.real, heading.imag))
+    at = put(row, at, (10 * strain.real, 10 * strain.imag, 10 * norm(strain), squash(2 * radius)))
+    at = put(row, at, (log_ratio(misfit, 0.03), log_ratio(shake, 0.005), squash(turned / 3), hand))
+    put(
+        row, at, (squash(length / 2), squash(abs(area)), 2 * norm(points[-1] - points[0]), 1.0 * (radius > 0))
+    )
+    return rows

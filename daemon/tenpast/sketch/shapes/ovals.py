@@ -1,0 +1,58 @@
+"""Ink redrawn on the circle or ellipse that fits it."""
+
+import math
+
+import numpy as np
+
+from tenpast.geometry.ellipse import fit_ellipse
+from tenpast.geometry.jit import Array, inner
+from tenpast.geometry.numbers import TINY
+from tenpast.sketch.shapes.pace import Filter, steady, unwrap
+from tenpast.sketch.shapes.polygons import main_axis
+
+_SQUEEZE = 0.5  # shortens one axis to a third of the other
+
+
+@inner
+def redraw_oval(ink: Array, spine: Array, roundness: float, pace: Filter) -> Array:
+    """A mere point if no oval fits."""
+    points, squeeze = np.empty(len(ink), np.complex128), 0j
+    centre, radius, strain = fit_ellipse(spine, roundness)
+    if radius == 0:
+        # The fit gives up on slender ellipses, so show it a plumper one.
+        axis = main_axis(spine)[1]
+        squeeze = -_SQUEEZE * axis * axis
+        for i in range(len(spine)):
+            points[i] = strained(spine[i], squeeze)
+        centre, radius, strain = fit_ellipse(points, roundness)
+    places = np.empty(len(ink))
+    for i in range(len(ink)):
+        offset = strained(strained(ink[i], squeeze) - centre, strain)
+        places[i] = math.atan2(offset.imag, offset.real)
+    unwrap(places, 2 * math.pi)
+    # The radius is that of a circle of equal area, and the strain shrinks areas.
+    radius *= math.sqrt(_area_kept(strain))
+    to_length = math.copysign(radius + TINY, places[-1] - places[0])
+    for i in range(len(ink)):
+        places[i] *= to_length
+    steady(places, pace)
+    for i in range(len(ink)):
+        angle = places[i] / to_length
+        offset = _unstrained(complex(radius * math.cos(angle), radius * math.sin(angle)), strain)
+        points[i] = _unstrained(centre + offset, squeeze)
+    return points
+
+
+@inner
+def strained(point: complex, strain: complex) -> complex:
+    return point + strain * point.conjugate()
+
+
+@inner
+def _unstrained(point: complex, strain: complex) -> complex:
+    return strained(point, -strain) * (1 / _area_kept(strain))
+
+
+@inner
+def _area_kept(strain: complex) -> float:
+    return 1 - strain.real * strain.real - strain.imag * strain.imag

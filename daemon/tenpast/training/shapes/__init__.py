@@ -1,0 +1,1 @@
+"""Simulating, fitting and measuring the `shapes` mode."""
