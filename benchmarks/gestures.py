@@ -10,6 +10,7 @@ import os
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,12 @@ def false_accepts(model, writing):
     print(f"  words with a gesture in them {share(some)}; read as one sure gesture {share(whole)}")
 
 
+def turned(drawing, chance):
+    spin = np.exp(2j * np.pi * chance.random())
+    curves = [(stroke.x + 1j * stroke.y) * spin for stroke in drawing.strokes]
+    return replace(drawing, strokes=tuple(Stroke(curve.real, curve.imag) for curve in curves))
+
+
 def page(drawings, gap):
     """Gestures of one size in a row, `gap` times that size apart."""
     strokes, symbols, left = [], [], 0.0
@@ -103,6 +110,12 @@ def templates():
                 f"{name}, {count} of their own: {share(right)}",
                 f"$1 alone {alone / len(right):.2%}" * (alone > 0),
             )
+            if name == "unistroke":
+                spun = [
+                    hits(model, [turned(each, chance) for each in rest])
+                    for model, rest in trials[: len(piles)]
+                ]
+                print(f"  turned to any angle: {share(np.concatenate(spun))}")
             on_pages(trials[: len(piles)])
             false_accepts(trials[0][0], writing)
 

@@ -87,6 +87,10 @@ def test_a_closed_figure_may_go_either_way_round(kind):
     assert (symbol.kind, symbol.doubtful) == (kind, False)
 
 
+def test_a_straight_stroke_may_go_either_way(letters):
+    assert read(ink([100, 4j]), letters) == [("dash", (0,))]
+
+
 def test_swipes_that_differ_only_in_direction_are_told_apart():
     model = GestureModel().with_template("next", ink([0, 100])).with_template("back", ink([100, 0]))
     assert [read(ink(curve), model)[0][0] for curve in ([0, 80 + 5j], [80, 3j], [0, 90j])] == [

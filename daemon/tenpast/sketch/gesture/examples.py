@@ -15,7 +15,7 @@ from tenpast_protocols.ink import Drawing
 OTHER = "other"
 MAX_STROKES = 12
 MAX_NAME = 100
-_CLOSED = 0.25
+_CLOSED, _STRAIGHT = 0.1, 0.85  # from end to end, over the length
 
 
 class Origin(IntEnum):
@@ -37,10 +37,12 @@ class Example:
 
     @cached_property
     def reversed(self) -> "Example | None":
-        """The same drawn the other way round, if it is one closed stroke."""
+        """The same drawn backwards, if it is one closed or straight stroke."""
         path, *more = self.paths
-        closed = not more and abs(path[-1] - path[0]) < _CLOSED * np.abs(path - path[0]).max()
-        return replace(self, paths=self.paths[:, ::-1].copy()) if closed else None
+        chord, length = abs(path[-1] - path[0]), np.abs(np.diff(path)).sum()
+        if more or _CLOSED * length < chord < _STRAIGHT * length:
+            return None
+        return replace(self, paths=self.paths[:, ::-1].copy())
 
 
 def examples_in(drawing: Drawing) -> list[Example]:

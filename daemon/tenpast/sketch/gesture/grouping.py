@@ -28,9 +28,10 @@ _MOST_OTHER = 100  # strokes in one symbol
 
 # A stroke that is read as part of a gesture is worth this and the gesture's fit, less a toll for company.
 _READ = 0.3
-_BESIDE_GESTURE, _BESIDE_OTHER = 0.4, 1.15
+_BESIDE_GESTURE, _BESIDE_OTHER = 0.5, 1.15
 _CUT_COST = 0.25
-_JOINING = 0.5  # for each further stroke that its template has too: a plain part always fits better
+# A plain part fits better than the whole, so the whole earns its fit again for each further stroke.
+_JOINING, _GOOD_FIT = 1.5, 0.6
 
 
 class _Patch(NamedTuple):
@@ -142,7 +143,8 @@ def _gesture(last: _Group | None, strokes: tuple[int, ...], patch: _Patch, verdi
         closeness = 0 if marks_it else last.patch.closeness(patch)
         toll = closeness * (_BESIDE_OTHER if last.kind == OTHER else _BESIDE_GESTURE)
         worth -= last.surcharge(toll) + _CUT_COST * closeness
-    worth += len(strokes) * (_READ + verdict.fit - toll) + _JOINING * (min(len(strokes), verdict.strokes) - 1)
+    worth += len(strokes) * (_READ + verdict.fit - toll)
+    worth += (min(len(strokes), verdict.strokes) - 1) * _JOINING * min(verdict.fit, _GOOD_FIT)
     return _Group(verdict.kind, strokes, patch, verdict, last, worth, toll)
 
 

@@ -49,9 +49,7 @@ def match(specimen: Records, templates: Records, slots: Array, handicaps: Array,
 @inner
 def _misfit(ink: Record, template: Record) -> float:
     toll = _INK_TOLL * max(abs(ink.ink - template.ink) - _INK_SLACK, 0.0)
-    upright = 1.0
-    for pose in range(POSES):
-        upright = min(upright, _unlikeness(ink.looks[0], template.looks[pose]))
+    upright = _unlikeness(ink.looks, template.looks)
     upright += _ASPECT_TOLL * max(abs(ink.aspect - template.aspect) - _ASPECT_SLACK, 0.0)
     misfit: float = (upright + toll) / _LOOKS_LIMIT
     if ink.has_outline:
@@ -66,11 +64,14 @@ def _misfit(ink: Record, template: Record) -> float:
 
 
 @inner
-def _unlikeness(one: Array, other: Array) -> float:
-    likeness = np.float32(0)
-    for i in range(LOOKS):
-        likeness += one[i] * other[i]
-    return 1.0 - float(likeness)
+def _unlikeness(looks: Array, poses: Array) -> float:
+    best = 0.0
+    for pose in range(POSES):
+        likeness = np.float32(0)
+        for i in range(LOOKS):
+            likeness += looks[0, i] * poses[pose, i]
+        best = max(best, float(likeness))
+    return 1 - best
 
 
 @inner

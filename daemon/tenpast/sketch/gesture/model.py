@@ -22,9 +22,9 @@ from tenpast_protocols.ink import MAX_MAGNITUDE, Drawing, Stroke
 from tenpast_protocols.symbols import Alternative, Symbol
 
 FORMAT = 1
-MAX_TEMPLATES = 4000
+MAX_TEMPLATES = 2000
 
-# Handicaps: of a classic gesture, and of a closed figure.
+# Handicaps: of a classic gesture, and of a figure drawn backwards.
 _BESIDE_THE_USERS_OWN, _DRAWN_BACKWARDS = 0.25, 0.15
 _SURE = 0.8
 _ALTERNATIVES = 4

@@ -21,14 +21,14 @@ SPECIMEN = np.dtype(
         ("aspect", "f8"),
         ("features", "f4", FEATURES),
         ("looks", "f4", (POSES, LOOKS)),  # as drawn; for a template, also leaning either way
-        ("turned_looks", "f4", LOOKS),  # at its indicative angle
+        ("turned_looks", "f4", (POSES, LOOKS)),  # the same at its indicative angle
         ("outline", "f4", (2, POINTS)),
         ("has_outline", "?"),
     ],
     align=True,
 )
 
-_LEAN = np.exp(1j * math.radians(12))
+_LEANS = np.exp(1j * np.radians([0, 12, -12]))
 _THIN = 0.14  # $1 would stretch the wobble of anything thinner to fill its square
 _SLENDER = 1.4  # a log aspect past which a line's is all noise
 # Few strokes are drawn square to this heading, so it seldom points two writings of a stroke opposite ways.
@@ -70,15 +70,15 @@ def _measure(paths: Paths, poses: int, specimens: Records) -> None:
     for i in range(FEATURES):
         specimen.features[i] = row[i]
     for pose in range(poses):
-        lean = _LEAN if pose == 1 else _LEAN.conjugate()
-        _fill_looks(features(paths, lean) if pose else row, specimen.looks[pose])
+        _fill_looks(features(paths, _LEANS[pose]) if pose else row, specimen.looks[pose])
     specimen.ink, specimen.aspect = _inkiness(paths), clip(row[_ASPECT], -_SLENDER, _SLENDER)
     specimen.has_outline = False
     if len(paths) == 1:
         spin, thickness = dollar.normalise(paths[0], specimen.outline)
         if thickness > _THIN:
             specimen.has_outline = True
-            _fill_looks(features(paths, spin), specimen.turned_looks)
+            for pose in range(poses):
+                _fill_looks(features(paths, spin * _LEANS[pose]), specimen.turned_looks[pose])
 
 
 @inner
