@@ -112,6 +112,8 @@ def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:
         raise InkError(f"{name} must be a flat list of numbers")
     if length is not None and len(channel) != length:
         raise InkError(f"{name} has {len(channel)} values but x has {length}")
+    if np.vdot(channel, channel) < MAX_MAGNITUDE**2:  # nearly always, and three times quicker to see
+        return channel
     usable = np.abs(channel) <= MAX_MAGNITUDE
     if not usable.all():
         point = int(usable.argmin())

@@ -73,7 +73,7 @@ class Case:
         if self.signed:
             return self.signed.result
         result = self.options.labeller.read(self.drawing, self.setup)
-        if result.assessment and self.times_are_guessed:
+        if result.assessment and "t" in self.drawing.guessed:
             self.asides.append(NO_TIME_UNIT)
         if self.is_blank and self.setup.outcome not in ("refused", "gave_up"):
             return replace(result, assessment={})

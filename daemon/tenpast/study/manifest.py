@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -29,7 +29,7 @@ class Entry(msgspec.Struct, frozen=True):
     time_unit: str | None = None
     full_pressure: float | None = None
     transcript: str | None = None
-    first_stroke: float | None = None
+    first_stroke: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)] | None = None
 
     @property
     def scale(self) -> Scale:
@@ -105,7 +105,7 @@ def _load(path: Path, modified: int) -> Manifest:
                     raise InkError("it has more cells than the header")
                 if len(manifest.rows) >= MAX_ROWS:
                     raise InkError(f"a manifest may have at most {MAX_ROWS:,} rows")
-                named = zip(names, map(str.strip, cells), strict=False)
+                named = zip(names, (" ".join(cell.split()) for cell in cells), strict=False)
                 if stated := {name: original(cell) for name, cell in named if name and cell}:
                     manifest._add(line, stated)
     except UnicodeError:

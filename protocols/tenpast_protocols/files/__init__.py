@@ -1,23 +1,25 @@
 """One module per ink file format, chosen by suffix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files import clocksketch, delimited, ink_json, inkml, journal, svc, unipen
 from tenpast_protocols.ink import Drawing
 
-READERS: dict[str, Callable[[Path, bool], Iterator[Drawing | InkError]]] = {
-    ".json": ink_json.read_json,
-    ".jsonl": ink_json.read_jsonl,
-    ".tpj": journal.read_journal,
-    ".svc": svc.read_svc,
-    ".csk": clocksketch.read_clocksketch,
-    **dict.fromkeys((".inkml", ".xml"), inkml.read_inkml),
-    **dict.fromkeys((".csv", ".tsv"), delimited.read_delimited),
-    **dict.fromkeys(unipen.SUFFIXES, unipen.read_unipen),
+UNIPEN_SUFFIXES = (".unp", ".unipen", ".dat", ".tra", ".tes")
+READERS = {
+    ".json": "ink_json:read_json",
+    ".jsonl": "ink_json:read_jsonl",
+    ".tpj": "journal:read_journal",
+    ".svc": "svc:read_svc",
+    ".csk": "clocksketch:read_clocksketch",
+    **dict.fromkeys((".inkml", ".xml"), "inkml:read_inkml"),
+    **dict.fromkeys((".csv", ".tsv"), "delimited:read_delimited"),
+    **dict.fromkeys(UNIPEN_SUFFIXES, "unipen:read_unipen"),
 }
-ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
+"""Each is imported when it is first needed, as the daemon needs few of them."""
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 
 
 def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkError]:
@@ -25,12 +27,13 @@ def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkEr
 
     With `truth` false, symbols in the file are not looked at.
     """
-    reader = unipen.read_archive if path.name.lower().endswith(ARCHIVES) else READERS.get(path.suffix.lower())
+    is_archive = path.name.lower().endswith(_ARCHIVES)
+    reader = "unipen_archive:read_archive" if is_archive else READERS.get(path.suffix.lower())
     if reader is None:
         yield InkError(f"{path}: not a kind of file that Tenpast reads ({', '.join(READERS)})")
         return
     try:
-        yield from reader(path, truth)
+        yield from resolve_name(f"{__name__}.{reader}")(path, truth)
     except OSError as error:
         yield InkError(f"{path}: {error.strerror or error}")
     except InkError as error:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.files.cells import Row, key, original, read_table
 from tenpast_protocols.files.samples import Columns, Flags, assemble, split
-from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess
+from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess, usual_step
 from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Units
 
 MAX_ROWS = 1_000_000
@@ -46,6 +46,7 @@ _UNIT_WORDS |= {unit: unit for unit in (*MILLIMETRES, *SECONDS, "px", "deg", "ra
 _STATES = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "down", "pendown", "pen_down"), True)
 _STATES |= dict.fromkeys(("0", "0.0", "0,0", "false", "no", "up", "penup", "pen_up", "air", "hover"), False)
 _BLANKS = ("", "na", "n/a", "null")
+_TOTALS = {"Total", "TOTAL", "total", "Sum", "SUM"}
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _LIFT_STEPS = 5
 """With nothing else to go by, a silence this many times the usual step is a lifted pen."""
@@ -54,9 +55,13 @@ _LIFT_STEPS = 5
 def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
         header, separator, rows = read_table(file, _is_header, "the columns x and y")
-        layout = _Layout(header, separator)
+        rows = _fitted(rows, len(header))
+        opening = list(islice(rows, 3))
+        if opening and _is_units_row(units := opening[0][1]):
+            header, opening = [f"{a} ({b})" for a, b in zip(header, units, strict=True)], opening[1:]
+        layout = _Layout(header, separator, [cells for _, cells in opening[:2]])
         seen: set[tuple[str, ...]] = set()
-        for identity, group in groupby(layout.checked(rows), layout.identity):
+        for identity, group in groupby(chain(opening, rows), layout.identity):
             if identity in seen:
                 raise InkError(f"the rows of {' '.join(identity)[:80]} are not together; sort the file")
             seen.add(identity)
@@ -88,38 +93,36 @@ def _is_header(cells: list[str]) -> bool:
     return {"x", "y"} <= {meaning[0] for meaning in map(_meaning, cells) if meaning}
 
 
+def _is_units_row(cells: list[str]) -> bool:
+    return any(key(cell) in _UNIT_WORDS for cell in cells) and not re.search(r"\d", "".join(cells))
+
+
+def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
+    """As wide as the header, and without comments or a spreadsheet's row of totals."""
+    for number, cells in rows:
+        if len(cells) != width:
+            if cells[0].startswith("#") or not "".join(cells).strip():
+                continue
+            if "".join(cells[width:]).strip():
+                raise InkError(f"line {number} has {len(cells)} cells, but the header has {width}")
+            cells = (cells + [""] * width)[:width]
+        if cells[0] not in _TOTALS:
+            yield number, cells
+
+
 class _Layout:
-    def __init__(self, header: list[str], separator: str) -> None:
-        self._header, self._separator = header, separator
+    def __init__(self, header: list[str], separator: str, opening: list[list[str]]) -> None:
+        self._separator = separator
         known = [(*meaning, place) for place, title in enumerate(header) if (meaning := _meaning(title))]
         if len({each[:3] for each in known}) < len(known):
             raise InkError("two columns have the same name")
         best_last = sorted(known, key=lambda each: (each[2] is None, each[1]), reverse=True)
         self._places = {name: place for name, _, _, place in best_last}
         self._units = {name: unit for name, _, unit, _ in best_last}
+        # A bare `id` may as well number the rows, so the second row decides.
+        if (place := self._places.get("id")) is not None and len({cells[place] for cells in opening}) == 1:
+            self._places.setdefault("drawing", place)
         self._identifying = [self._places[name] for name in _IDENTITY if name in self._places]
-
-    def checked(self, rows: Iterator[Row]) -> Iterator[Row]:
-        width, is_first = len(self._header), True
-        for number, cells in rows:
-            if len(cells) != width:
-                if cells[0].startswith("#") or not "".join(cells).strip():
-                    continue
-                if "".join(cells[width:]).strip():
-                    raise InkError(f"line {number} has {len(cells)} cells, but the header has {width}")
-                cells = (cells + [""] * width)[:width]
-            if is_first and "id" in self._places and "drawing" not in self._places:
-                is_first = False
-                # A bare `id` may as well number the rows, so the second row decides.
-                following = list(islice(rows, 1))
-                if following and following[0][1][self._places["id"] :][:1] == [cells[self._places["id"]]]:
-                    self._places["drawing"] = self._places["id"]
-                    self._identifying.insert(0, self._places["id"])
-                del self._places["id"]
-                yield number, cells
-                yield from self.checked(iter(following))
-            else:
-                yield number, cells
 
     def identity(self, row: Row) -> tuple[str, ...]:
         return tuple([row[1][place].strip() for place in self._identifying])
@@ -176,7 +179,11 @@ class _Layout:
 def _number(name: str, cell: str, line: int) -> float:
     """NaN for a blank, which x and y may not be."""
     with suppress(ValueError):
-        value = np.nan if cell.strip().lower() in _BLANKS else float(cell.replace(",", "."))
+        value = (
+            np.nan
+            if cell.strip().lower() in _BLANKS
+            else float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        )
         if abs(value) < np.inf or (value != value and name not in "xy"):
             return value
     raise InkError(f"line {line}: {name} is {cell[:20]!r}, not a number")
@@ -198,6 +205,6 @@ def _pen(
         return np.array(states) == (state == "down"), numbers
     if numbers is None and "p" in columns and 0 < (columns["p"] > 0).sum() < len(down):
         return columns["p"] > 0, None
-    if numbers is None and "t" in columns and ((steps := np.diff(columns["t"])) > 0).any():
-        numbers = np.cumsum([0, *(steps > _LIFT_STEPS * np.median(steps[steps > 0]))], dtype=float)
+    if numbers is None and "t" in columns and (step := usual_step(columns["t"])):
+        numbers = np.cumsum([0, *(np.diff(columns["t"]) > _LIFT_STEPS * step)], dtype=float)
     return down, numbers

@@ -73,7 +73,6 @@ class _Document:
         else:
             origin = Origin(began=_unix_time(self._used[0].timestamp) if self._used else None)
             drawing = Drawing(stem, (), writer=_annotation(self._ink, "writer"), origin=origin)
-        guessed = {**drawing.guessed, **guessed}
         return replace(
             drawing, strokes=strokes, units=units, symbols=symbols or None, air=air, guessed=guessed
         )

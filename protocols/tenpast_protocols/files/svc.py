@@ -29,8 +29,8 @@ def read_svc(path: Path, truth: bool) -> Iterator[Drawing]:
     rows = _rows(decode(read_bytes(path)))
     if not np.isin(rows[:, 3], (0, 1)).all():
         raise InkError("not .svc: the fourth column must be 1 for pen down or 0 for pen up")
-    kept = ~_is_only_a_lift(rows)
-    columns = dict(zip(_COLUMNS, rows[kept].T, strict=True))
+    lifts = _is_only_a_lift(rows)
+    columns = dict(zip(_COLUMNS, rows[~lifts].T, strict=True))
     down = columns.pop("down") == 1
     columns["y"] = 0 - columns["y"]
     # The format has no way to leave a channel out, except to fill it with zeros.
@@ -38,7 +38,7 @@ def read_svc(path: Path, truth: bool) -> Iterator[Drawing]:
         if not any(columns[name].any() for name in names):
             columns = {name: values for name, values in columns.items() if name not in names}
     guessed = guess(columns, columns)
-    strokes, air = assemble(split(divide(columns, guessed), down))
+    strokes, air = assemble(split(divide(columns, guessed), down, lifts.cumsum(dtype=float)[~lifts]))
     yield Drawing(path.stem, strokes, air=air, guessed=guessed)
 
 
@@ -64,9 +64,11 @@ def _rows(text: str) -> Floats:
     first = _FIRST_ROW.search(text, 0, _HEADER_CHARACTERS)
     if not first:
         raise InkError("not .svc: there is no row of seven numbers")
-    lines = text[first.start() :].replace(",", ".").split("\n")
+    body = text[first.start() :].replace(",", ".")
+    # Tablets write whole numbers, which are six times quicker to read as such.
+    lines, kind = body.split("\n"), np.float64 if any(mark in body for mark in ".eE") else np.int64
     try:
-        rows = np.loadtxt(lines, ndmin=2)
+        rows = np.loadtxt(lines, kind, ndmin=2).astype(np.float64)
     except ValueError:
         rows = np.empty((0, 0))
     if rows.shape[1] != len(_COLUMNS) or not np.isfinite(rows).all():

@@ -1,28 +1,22 @@
-"""UNIPEN files and archives. Each outermost segment is a drawing, as is each stretch of ink between them."""
+"""UNIPEN files. Each outermost segment is a drawing, as is each stretch of ink between them."""
 
-import lzma
 import re
-import tarfile
-import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files.samples import MAX_FILE_BYTES, assemble, check_runs, decode, read_bytes
+from tenpast_protocols.files.samples import assemble, check_runs, decode, read_bytes
 from tenpast_protocols.files.unipen_text import Block, Contents, Declared, Include
 from tenpast_protocols.files.units import divide, guess
 from tenpast_protocols.ink import Drawing, Stroke
+from tenpast_protocols.recording import RecordedDrawing, Recording
 from tenpast_protocols.symbols import Symbol
-
-SUFFIXES = (".unp", ".unipen", ".dat", ".tra", ".tes")
-MAX_ARCHIVE_BYTES = 8 * MAX_FILE_BYTES
-MAX_MEMBERS = 100_000
 
 _RANGE = re.compile(r"(\d{1,9})(?::(\d{1,9}))?(?:-(\d{1,9})(?::(\d{1,9}))?)?")
 
@@ -48,28 +42,12 @@ class _Item:
 
 
 def read_unipen(path: Path, truth: bool) -> Iterator[Drawing]:
-    return _File(decode(read_bytes(path)), partial(_beside, path)).drawings(path.stem, truth)
-
-
-def read_archive(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
-    """A tar file laid out as the UNIPEN release is, with `data/` and `include/`."""
-    members = _members(path)
-    included = {name.partition("/include/")[2]: data for name, data in members.items() if "/include/" in name}
-    names = sorted(name for name in members if "/include/" not in name and name.lower().endswith(SUFFIXES))
-    if not names:
-        raise InkError("the archive holds no UNIPEN files; unpack it, and give the folder")
-    # The release has a copy of a file in each category that it belongs to.
-    for name in {(PurePosixPath(name).name, members[name]): name for name in names}.values():
-        try:
-            file = _File(decode(members[name]), lambda n: decode(included[n]) if n in included else None)
-            yield from file.drawings(PurePosixPath(name).stem, truth)
-        except InkError as error:
-            yield InkError(f"{path}:{name[1:]}: {error}")
+    return Document(decode(read_bytes(path)), partial(_beside, path)).drawings(path.stem, truth)
 
 
 def read_segments(text: str, include: Include) -> list[Segment]:
     """Every labelled segment, at any level of the hierarchy."""
-    file = _File(text, include)
+    file = Document(text, include)
     return [
         Segment(each.label, file.drawing("", _Item(spans), False).strokes, each.writer, each.comment)
         for each, spans in file.segments
@@ -77,7 +55,7 @@ def read_segments(text: str, include: Include) -> list[Segment]:
     ]
 
 
-class _File:
+class Document:
     def __init__(self, text: str, include: Include) -> None:
         self._contents = contents = Contents(include).read(text)
         self._blocks = contents.blocks
@@ -107,16 +85,18 @@ class _File:
         inked = [piece for piece in pieces if piece[0].down]
         places = {index: (stroke, start, end) for stroke, (_, index, start, end) in enumerate(inked)}
         symbols = [self._symbol(label, spans, places) for label, spans in item.labels if truth]
-        pauses_unknown = any(block.after_unknown_pause for block, *_ in inked[1:])
-        return Drawing(
+        drawing = Drawing(
             name,
             strokes,
             "mm" if all(block.in_mm for block, *_ in pieces) else None,
             tuple(symbol for symbol in symbols if symbol.strokes) or None,
             item.writer or next((block.writer for block, *_ in pieces), None),
             air=air,
-            guessed=self._guessed | ({"t": 1.0} if pauses_unknown else {}),
+            guessed=self._guessed,
         )
+        if any(block.after_unknown_pause for block, *_ in inked[1:]):  # which no unit of time can mend
+            return RecordedDrawing(**vars(drawing), recording=Recording("guessed"))
+        return drawing
 
     def _items(self) -> list[_Item]:
         rank = {level: place for place, level in enumerate(self._contents.hierarchy)}
@@ -194,20 +174,3 @@ def _beside(path: Path, name: str) -> str | None:
                 raise InkError(f"the include {name[:80]!r} leaves its folder")
             return decode(read_bytes(found))
     return None
-
-
-def _members(path: Path) -> dict[str, bytes]:
-    members, size = {}, 0
-    try:
-        with tarfile.open(path) as archive:
-            for count, member in enumerate(archive):
-                size += member.size
-                if member.size > MAX_FILE_BYTES or size > MAX_ARCHIVE_BYTES or count > MAX_MEMBERS:
-                    raise InkError(
-                        "the archive is too large to read in place; unpack it, and give the folder"
-                    )
-                if member.isfile() and (file := archive.extractfile(member)):
-                    members[f"/{member.name}"] = file.read()
-    except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError):
-        raise InkError("not a whole tar archive") from None
-    return members

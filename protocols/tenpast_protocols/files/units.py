@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.ink import Drawing, Floats, Stroke, Units
+from tenpast_protocols.ink import MAX_MAGNITUDE, Drawing, Floats, Stroke, Units
 
 MILLIMETRES = {"m": 1000, "cm": 10, "mm": 1, "um": 1e-3, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6}
 MILLIMETRES |= {"himetric": 0.01}
@@ -44,6 +44,8 @@ class Scale:
         known = {"t": self.seconds and 1 / self.seconds, "p": self.full_pressure}
         divisors = {name: to / by for name, by in drawing.guessed.items() if (to := known.get(name))}
         guessed = {name: by for name, by in drawing.guessed.items() if name not in divisors}
+        if "t" in divisors:
+            _check_pace([each.t for each in drawing.strokes if each.t is not None], divisors["t"])
         units = drawing.units
         if self.length and units is None:
             size, units = self.length
@@ -55,18 +57,31 @@ def guess(columns: Mapping[str, Floats], unstated: Collection[str]) -> dict[str,
     """What to divide each of those channels by."""
     guesses = {}
     if "t" in unstated and "t" in columns:
-        steps = np.diff(columns["t"])
-        step = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+        step = usual_step(columns["t"]) or 0
         # Pens take from 2 to 2,000 samples a second.
         guesses["t"] = next((per for per in (1.0, 1e3, 1e6) if step < per / 2), 1e9)
     if "p" in unstated and "p" in columns:
-        most = float(np.nanmax(columns["p"], initial=0))
+        most = min(float(np.nanmax(columns["p"], initial=0)), MAX_MAGNITUDE)
         if most > 1:
             guesses["p"] = float(next((full for full in _PRESSURE_RANGES if most <= full), most))
     angles = [name for name in ("azimuth", "altitude") if name in unstated and name in columns]
     if any((columns[name] > (90 if name == "altitude" else 360)).any() for name in angles):
         guesses |= dict.fromkeys(angles, 10.0)
     return guesses
+
+
+def usual_step(times: Floats) -> float | None:
+    steps = np.diff(times)
+    return float(np.median(steps[steps > 0])) if (steps > 0).any() else None
+
+
+def _check_pace(times: list[Floats], divisor: float) -> None:
+    """One option covers a whole folder, in which some file may count differently."""
+    step = usual_step(max(times, key=len)) if times else None
+    if step and not 1e-4 <= step / divisor <= 2:
+        raise InkError(
+            f"that unit of time can't be this file's: its samples would be {step / divisor:g} s apart"
+        )
 
 
 def as_found(drawing: Ink) -> Ink:

@@ -17,8 +17,7 @@ from tenpast.study.exports.sittings import is_in_study
 from tenpast.study.exports.tables import owners
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.files.samples import numerals, tabulate
-from tenpast_protocols.files.units import as_found
-from tenpast_protocols.ink import Floats
+from tenpast_protocols.files.units import as_found, usual_step
 from tenpast_protocols.symbols import Json, Symbol
 
 _CHANNELS = {
@@ -63,11 +62,13 @@ def _make(case: Case) -> _Recording | None:
     if case.is_blank or not is_in_study(case):
         return None
     drawing, columns = case.drawing, tabulate(as_found(case.drawing))
-    steps = np.diff(columns.get("t", []))
     if case.times_are_guessed:
         raise InkError("BIDS needs seconds, and the file doesn't state its unit of time; give --time-unit")
-    if not (steps > 0).any():
+    if not (step := usual_step(columns.get("t", np.empty(0)))):
         raise InkError("BIDS needs a sampling frequency, and the ink has no times")
+    # Times are often rounded to milliseconds, so the median step alone would be out by a few percent.
+    steps = np.diff(columns["t"])
+    step = float(steps[(steps > 0) & (steps < 2 * step)].mean())
     start = np.nanmin(columns["t"])
     columns["t"] = (columns["t"] - start).round(9)
     present = {name: channel for name, channel in _CHANNELS.items() if name in columns}
@@ -80,7 +81,7 @@ def _make(case: Case) -> _Recording | None:
     task = _label(case.setup.mode + (drawing.origin.condition or ""))
     sidecar: Json = {
         "TaskName": task,
-        "SamplingFrequency": round(1 / _usual_step(steps[steps > 0]), 3),
+        "SamplingFrequency": round(1 / step, 3),
         "RecordingDuration": float(np.nanmax(columns["t"])),
         "TrackedPointsCount": 1,
         "MotionChannelCount": len(channels),
@@ -110,11 +111,6 @@ def _make(case: Case) -> _Recording | None:
         )
     )
     return _Recording(whose, origin.visit, drawing.group, task, origin.began, files)
-
-
-def _usual_step(steps: Floats) -> float:
-    """Times are often rounded to milliseconds, so the median alone would be out by a few percent."""
-    return float(steps[steps < 2 * np.median(steps)].mean())
 
 
 def _events(case: Case, start: float) -> Iterable[tuple[Any, ...]]:

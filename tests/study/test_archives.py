@@ -1,0 +1,139 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tests.rig.files import CSK, invoke, labels, succeed
+
+from tenpast.study import batch
+
+
+def test_a_folder_ends_with_what_failed_and_why(recordings):
+    (recordings / "P01/broken.svc").write_text("1 2 3")
+    (recordings / "P01/._clock.svc").write_text("left by a Mac")
+    (recordings / "consent.pdf").touch()
+    (recordings / "P02/loop").symlink_to(recordings)
+    done = invoke("label", recordings)
+    assert (done.exit_code, len(done.stdout.splitlines())) == (1, 3)
+    assert "passed over 1 file" in done.stderr
+    assert done.stderr.splitlines()[-2:] == [
+        "tenpast: 3 drawings done, and 1 failed:",
+        f"tenpast: {recordings}/P01/broken.svc: not .svc: there is no row of seven numbers",
+    ]
+
+
+def test_several_processes_give_what_one_does(recordings, clock_file, monkeypatch):
+    (recordings / "many.jsonl").write_text((clock_file.read_text() + "\n") * 5 + "{\n")
+    for name, value in {
+        "_BATCH": 1,
+        "_BATCHES_AHEAD": 2,
+        "_LARGE_FILE_BYTES": clock_file.stat().st_size * 4,
+    }.items():
+        monkeypatch.setattr(batch, name, value)
+    alone, together = (invoke("label", recordings, "--json", "--jobs", jobs) for jobs in (1, 2))
+    assert len(alone.stdout.splitlines()) == 8
+    assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
+
+
+def test_no_millimetres_or_seconds_on_a_guess(recordings, clock_file):
+    file = recordings / "P01/clock.svc"
+    [guessed], [told] = labels(file), labels(file, "--length-unit", "mm", "--time-unit", "s")
+    assert guessed["symbols"] == told["symbols"]
+    assert not [
+        name
+        for name, each in guessed["measures"].items()
+        if each["value"] is not None and re.search(r"^mm|\bs\b|Hz", each["unit"])
+    ]
+    assert "--time-unit" in guessed["measures"]["total_time"]["reason"]
+    [twin] = labels(clock_file)
+    for name in ("total_time", "face_area"):
+        assert told["measures"][name] == twin["measures"][name]
+
+
+def test_real_svc_clocks_get_the_labels_of_their_upright_twins(data_dir):
+    def gist(each):
+        return [
+            [s.get(name) for name in ("kind", "strokes", "value", "hand", "replaced")]
+            for s in each["symbols"]
+        ]
+
+    twins = {each["id"]: each for each in labels(data_dir / "clocks/pen.jsonl", "--jobs", 1)}
+    turned = labels(*data_dir.glob("formats/svc/c?-*.svc"))
+    assert turned
+    assert [gist(each) for each in turned] == [gist(twins[each["id"]]) for each in turned]
+
+
+def test_a_clocksketch_cohort_goes_straight_into_eval(data_dir):
+    assert "numeral" in succeed("eval", data_dir / "formats/csk", "--no-ablations").stdout
+
+
+def test_only_clocks_are_assessed(clock_file):
+    [gestures] = labels(clock_file, "--mode", "gesture")
+    assert gestures["symbols"]
+    assert not {"measures", "findings", "scores"} & gestures.keys()
+
+
+def test_a_manifest_as_a_spreadsheet_saves_it(recordings):
+    (recordings / "P02/both.csk").write_text(CSK)
+    rows = [
+        "Our study",
+        "File Name;Drawing;Participant ID;Visit;Group;Age",
+        ";;;;;",
+        r"P01\clock.svc;;007;1;;80",
+    ]
+    rows += ["both.csk;;P2;2;mci", "both.csk;both-copy;;3;", ";;007;;healthy", "absent.svc;;P9;;"]
+    (recordings / "list.csv").write_text("\r\n".join(rows), "utf-8-sig")
+    done = succeed("label", recordings, "--manifest", recordings / "list.csv", "--json")
+    said = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [
+        (each["id"], each["participant"], each["visit"], each["group"]) for each in said if "group" in each
+    ] == [
+        ("clock", "007", "1", "healthy"),
+        ("both-command", "P2", "2", "mci"),
+        ("both-copy", "P2", "3", "mci"),
+    ]
+    assert "2 drawings: not in the manifest" in done.stderr
+    assert "1 row matched nothing, the first at line 8" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("file,participant\nclock.svc,P1", "fits both"),
+        ("file,participant\ncopy.svc,P1\ncopy.svc,P2", "line 3: line 2 says otherwise"),
+        ("file,time_unit\ncopy.svc,ticks", "line 2: 'ticks' is not a unit of time"),
+        ("name,who\ncopy.svc,P1", "no header row"),
+    ],
+)
+def test_an_unclear_manifest_exports_nothing(recordings, rows, words):
+    Path("manifest.csv").write_text(rows)
+    done = invoke("export", recordings, "--manifest", "manifest.csv", "--to", "jsonl", "--out", "out.jsonl")
+    assert words in str(done.exception)
+    assert not Path("out.jsonl").exists()
+
+
+def test_a_transcript_beside_a_file_is_aligned_once_its_times_are_known(recordings):
+    (file := recordings / "P01/clock.svc").with_suffix(".srt").write_text(
+        "1\n00:00:10,000 --> 00:01:00,000\nHm\n"
+    )
+    [[guessed], [told]] = (
+        labels(file, "--first-stroke", 10, *options)[0]["notes"] for options in ((), ("--time-unit", "s"))
+    )
+    assert (guessed["strokes"], told["strokes"][:2], told["text"]) == ([], [0, 1], "Hm")
+
+
+def test_the_guide_runs_as_written(recordings):
+    pytest.importorskip("pandas")
+    guide = (Path(__file__).parents[2] / "docs/study.md").read_text().partition("\n## ")[0]
+    blocks = re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL)
+    assert [language for language, _ in blocks] == ["csv", "sh", "python"]
+    (_, manifest), (_, commands), (_, program) = blocks
+    Path("manifest.csv").write_text(manifest)
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    subprocess.run(["sh", "-ec", commands], check=True, env=os.environ | {"PATH": path})
+    exec(program, scope := {})
+    assert scope["clocks"].participant.tolist() == ["P01", "P01", "P02"]
+    assert scope["clocks"].total_time.notna().all()
