@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from tenpast.geometry.ellipse import fit_ellipse
-from tenpast.geometry.jit import Array, kernel
+from tenpast.geometry.jit import Array, inner, kernel
 from tenpast.geometry.numbers import TINY, log_ratio, norm, put, squash, unit
 from tenpast.geometry.polyline import point_at, resample
 from tenpast.sketch.shapes.ovals import strained
+from tenpast.sketch.shapes.polygons import redraw_polygon
+from tenpast.sketch.shapes.smoothing import rms_gap
 
 _STEPS = 32
-FEATURES = 4 * _STEPS + 4 * (_STEPS // 2 + 1) + 12
+FEATURES = 4 * _STEPS + 4 * (_STEPS // 2 + 1) + 14
+_AS_DRAWN = (1.0, 1.0, 0.0)  # a filter that changes nothing
 
 
 @kernel
@@ -43,9 +46,18 @@ def describe(spine: Array, shake: float) -> Array:
     for i in range(0, _STEPS + 1, 2):
         heading = unit(points[min(i + 1, _STEPS)] - points[max(i - 1, 0)])
         at = put(row, at, (2 * points[i].real, 2 * points[i].imag, heading.real, heading.imag))
+    for square in (False, True):
+        row[at] = _magnitude(rms_gap(points, redraw_polygon(points, points, square, _AS_DRAWN)))
+        at += 1
     at = put(row, at, (10 * strain.real, 10 * strain.imag, 10 * norm(strain), squash(2 * radius)))
-    at = put(row, at, (log_ratio(misfit, 0.03), log_ratio(shake, 0.005), squash(turned / 3), hand))
+    at = put(row, at, (_magnitude(misfit), _magnitude(4 * shake), squash(turned / 3), hand))
     put(
         row, at, (squash(length / 2), squash(abs(area)), 2 * norm(points[-1] - points[0]), 1.0 * (radius > 0))
     )
     return rows
+
+
+@inner
+def _magnitude(error: float) -> float:
+    """With a floor, so that a perfect shape looks like a very neat one."""
+    return log_ratio(error + 0.005, 0.03)

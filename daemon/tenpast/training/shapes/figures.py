@@ -36,15 +36,15 @@ class Figure(NamedTuple):
 def figure(dice: Dice, kind: int, sloppiness: float = 0.0) -> Figure:
     """In a box of side 1. With no sloppiness it is exact; 1 is an ordinary hand."""
     if kind == LINE:
-        lie = dice.weighted({0: 5, math.pi / 2: 2, dice.uniform(0, 2 * math.pi): 3}) + dice.gauss(0, 0.08)
+        lie = dice.weighted({0: 5, math.pi / 2: 2, dice.uniform(0, 2 * math.pi): 4}) + dice.gauss(0, 0.08)
         return _boxed(Figure(np.array([0, cmath.rect(1, lie)]), angular=True))
     if kind in (TRIANGLE, RECTANGLE):
         corners = _triangle(dice) if kind == TRIANGLE else _rectangle(dice, sloppiness)
         lie = dice.uniform(0, 2 * math.pi) if dice.chance(0.15) else dice.gauss(0, 0.06)
         return _boxed(Figure(_round_trip(dice, corners, sloppiness) * cmath.rect(1, lie), angular=True))
-    return _boxed(
-        _oval(dice, _round_strain(dice) * sloppiness**0.5 if kind == CIRCLE else _long_strain(dice))
-    )
+    strain = _round_strain(dice) * sloppiness**0.5 if kind == CIRCLE else _long_strain(dice)
+    laps = dice.uniform(1.3, 2.5) if dice.chance(0.03 * sloppiness) else 0.88 + dice.about(0.15, 0.5)
+    return _boxed(_oval(dice, strain, laps))
 
 
 def scrawl(dice: Dice) -> Figure:
@@ -75,7 +75,7 @@ def _boxed(figure: Figure) -> Figure:
 
 def _triangle(dice: Dice) -> Curve:
     """On its base, from the left."""
-    apex = dice.weighted({dice.gauss(0.5, 0.1): 8, dice.uniform(0, 1): 1, dice.choice((0, 1)): 1})
+    apex = dice.weighted({dice.gauss(0.5, 0.1): 8, dice.uniform(0, 1): 1, dice.choice((0, 1)): 0.6})
     height = dice.about(0.9, 0.28) if dice.chance(0.75) else dice.uniform(0.17, 0.6)
     return np.array([0, apex - 1j * height, 1])
 
@@ -93,12 +93,12 @@ def _round_trip(dice: Dice, corners: Curve, sloppiness: float) -> Curve:
     first = 0 if dice.chance(0.5) else dice.randrange(len(corners))
     start, *others = np.roll(corners, -first)
     others = others[:: dice.sign()]
-    if dice.chance(0.12):
-        others.append(start)
-        start += (others[0] - start) * dice.uniform(0.1, 0.8)
-    end = start + (start - others[-1]) * dice.gauss(0, 0.08 * sloppiness) + dice.offset(0.025 * sloppiness)
-    overrun = [end + (others[0] - start) * dice.uniform(0.05, 0.4)] if dice.chance(0.1 * sloppiness) else []
-    return np.array([start, *others, end, *overrun])
+    side, end = others[0] - start, start + dice.offset(0.025 * sloppiness)
+    if dice.chance(0.75):
+        return np.array([start, *others, end + (end - others[-1]) * dice.gauss(0, 0.08 * sloppiness)])
+    late = dice.uniform(0.1, 0.7) if dice.chance(0.5) else dice.uniform(0, 0.2)
+    overrun = max(late + dice.gauss(0.15, 0.2) * sloppiness, 0.05)
+    return np.array([start + side * late, *others, end, end + side * overrun])
 
 
 def _round_strain(dice: Dice) -> complex:
@@ -106,20 +106,20 @@ def _round_strain(dice: Dice) -> complex:
 
     Circles come out a little tall, and lean as handwriting does.
     """
-    return complex(dice.gauss(-0.02, 0.13), dice.gauss(-0.04, 0.11))
+    return complex(dice.gauss(-0.03, 0.125), dice.gauss(-0.04, 0.11))
 
 
 def _long_strain(dice: Dice) -> complex:
     if dice.chance(0.8):
-        return cmath.rect(dice.about(0.66, 0.28), 2 * dice.gauss(-0.1, 0.17))
+        return cmath.rect(dice.about(0.63, 0.32), 2 * dice.gauss(-0.1, 0.17))
     lie = dice.gauss(math.pi / 2, 0.15) if dice.chance(0.4) else dice.uniform(0, math.pi)
     return cmath.rect(0.35 + dice.about(0.4, 0.45), 2 * lie)
 
 
-def _oval(dice: Dice, strain: complex) -> Figure:
+def _oval(dice: Dice, strain: complex, laps: float) -> Figure:
     """Mostly anticlockwise from near the top."""
     start = dice.gauss(-1.25, 0.5) if dice.chance(0.7) else dice.uniform(0, 2 * math.pi)
-    turns = (-1 if dice.chance(0.75) else 1) * (0.88 + dice.about(0.15, 0.5))
+    turns = (-1 if dice.chance(0.75) else 1) * laps
     lie = cmath.rect(1, cmath.phase(strain) / 2)
     circle = np.exp(1j * (start + np.linspace(0, 2 * math.pi * turns, 720)))
     return Figure(squeezed(circle / lie, math.exp(min(abs(strain), 1.8))) * lie)

@@ -23,7 +23,7 @@ GAMMA = 0.001
 """The weight of MAV beside MSE, as in the paper."""
 _SKETCHES = 100_000
 _PAIRS = 200  # for each regressor
-_MIX = dict(enumerate((2, 3, 3.5, 3.5, 3.5, 1.5)))
+_MIX = dict(enumerate((3, 3, 4, 3.5, 3.5, 1.5)))
 _FRESH = Recipe(hidden=(128, 64), epochs=8, decay=0.02)
 _ADAPTING = _FRESH._replace(rate=1e-3, batch=128)
 _FIRST_GUESS = Regressor(span=8, reach=0.15, give=10, restore=0.7)
@@ -68,7 +68,7 @@ def _shares(dice: Dice, kind: int) -> Iterator[float]:
     yield dice.uniform(0.65, 1)
     if kind != SHAPELESS:
         yield dice.uniform(0.4, 0.65)
-        yield dice.uniform(0.05, 0.4) if dice.chance(0.3) else dice.uniform(0.4, 0.8)
+        yield dice.uniform(0.05, 0.4) if dice.chance(0.2) else dice.uniform(0.4, 0.8)
 
 
 def _varied(dice: Dice, path: Curve) -> Curve:
