@@ -83,7 +83,7 @@ class Bridge:
             for update in client:
                 if self._socket.closed:
                     return
-                if news := self._news(update, holder):
+                if not _is_overtaken(update, client) and (news := self._news(update, holder)):
                     asyncio.run_coroutine_threadsafe(self._send(news), loop).result()
 
     def _news(self, update: Update, holder: Pass) -> Message | None:
@@ -108,3 +108,11 @@ class Bridge:
         while self._check() == holder:
             await asyncio.sleep(1)
         await self._socket.close(code=_REVOKED)
+
+
+def _is_overtaken(update: Update, client: Client) -> bool:
+    """Of the shapes for a burst of samples, only the last would be seen."""
+    drawing, shape = client.drawings.get(update.pen), update.message
+    if update.kind != "shape" or not drawing or drawing.id != shape["drawing"]:
+        return False
+    return (shape["stroke"] + 1, shape["samples"]) < (len(drawing.strokes), len(drawing.strokes[-1]["x"]))
