@@ -66,8 +66,11 @@ class Modes:
 
     def teach(self, mode: str, examples: Sequence[Drawing]) -> None:
         """These take the place of any earlier examples. If they are refused, nothing changes."""
-        self._in_force |= {
+        taught = {
             key: recognition.taught(examples) if examples else recognition
             for key, recognition in self._loaded.items()
             if key[0] == mode and recognition.taught
         }
+        for recognition in taught.values():
+            recognition.warm_up()
+        self._in_force |= taught

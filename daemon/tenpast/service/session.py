@@ -24,20 +24,13 @@ from tenpast.service.recorder import Recorder
 from tenpast.service.roles import Action
 from tenpast.service.scribe import Scribe
 from tenpast.service.syncer import Syncer
+from tenpast.service.throttle import Throttle
 from tenpast.service.triggers import Triggers
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols import bus
 from tenpast_protocols.journal.records import BY_REQUEST, Ended, Ink, Lost, Opened, Resumed, Up, Whole
 from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
 from tenpast_protocols.setup import CLOCK, Form
-
-BURST_SECONDS = 64
-"""A pen may send this many seconds' allowance of bytes at once."""
-MAX_BACKLOG = 64
-"""Strokes waiting for labels, beyond which the pen's bytes wait too, for about as long as they will take."""
-STROKE_SECONDS = 0.001
-FILE_BYTES = 4096
-"""What a new journal counts as, against the allowance."""
 
 
 @dataclass(frozen=True)
@@ -79,11 +72,14 @@ class Session:
         self.labeller = Labeller(self._modes, services.warm, self._publish_labels, publish_shape, self.faults)
         fire = partial(services.act, self.name)
         self._triggers = (
-            Triggers(role.gestures, self._new_recognizer, self._in_test, fire) if role.gestures else None
+            Triggers(role.gestures, self._new_recognizer, self._in_test, fire, self.faults)
+            if role.gestures
+            else None
         )
         self._labels: bus.Message | None = None
         self._battery: Battery | None = None
-        self._arrived = self._allowance_spent_until = 0.0
+        self._arrived = 0.0
+        self._throttle = Throttle(config.max_bytes_per_second, self.faults)
         desk = Desk(
             self._scribe,
             self._recorder,
@@ -118,7 +114,8 @@ class Session:
                     self._hear(report)
         finally:
             scribe.commit(now)
-        return self._pause_after(size + FILE_BYTES * (self._recorder.serial - files), now)
+        backlog = self.labeller.backlog if self._services.warm.is_set() else 0
+        return self._throttle.pause_after(size, self._recorder.serial - files, backlog, now)
 
     def disconnected(self, reason: str) -> None:
         self._scribe.interrupt("link")
@@ -303,17 +300,6 @@ class Session:
             self.faults.clear("link", "connected")
             self._services.announce()
 
-    def _pause_after(self, size: int, now: float) -> float:
-        spent = max(self._allowance_spent_until, now) + size / self._services.config.max_bytes_per_second
-        self._allowance_spent_until = spent
-        if (excess := spent - now - BURST_SECONDS) > 0:
-            self.faults.flash(
-                "flood", "sending faster than `max_bytes_per_second`, so being read more slowly"
-            )
-            return excess
-        behind = self.labeller.backlog - MAX_BACKLOG
-        return behind * STROKE_SECONDS if behind > 0 and self._services.warm.is_set() else 0.0
-
     def _disk_failed(self, error: OSError) -> None:
         self.faults.hold("disk", f"the journal can't be written: {error.strerror}")
 
@@ -336,7 +322,7 @@ class Session:
             self._settle()
             if self._scribe.drawing and not was_down:
                 self.labeller.reread(notebook.sheet)
-        self._scribe.expect(self.clerk.open is not None)
+        self._scribe.expect(self._in_test())
         self._scribe.lose("restart")
 
 

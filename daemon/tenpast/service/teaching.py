@@ -70,7 +70,11 @@ class Teacher:
                     examples[path.stem] = example
                 except InkError as error:
                     log.warning("ignoring the example %s: %s", path.name, error)
-            self._modes.teach(mode, list(examples.values()))
+            try:
+                self._modes.teach(mode, list(examples.values()))
+            except InkError as error:
+                log.warning("ignoring the examples for %s: %s", mode, error)
+                self._modes.teach(mode, [])
 
     async def obey(self, request: Request, mode: str, clerk: Clerk) -> Message:
         if mode not in self._examples:

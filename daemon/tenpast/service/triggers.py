@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from tenpast.recognizer import Recognizer
+from tenpast.service.faults import Faults
 from tenpast.service.roles import Action
 from tenpast.service.scribe import PAUSE_SECONDS
-from tenpast_protocols.ink import Stroke
 from tenpast_protocols.journal.records import Ended, Ink, Lost, Record, Up
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.setup import CLOCK
+from tenpast_protocols.symbols import Symbol
 
 MAX_STROKES = 16
 SMALLEST = {"mm": 4, "px": 15}
@@ -30,9 +31,10 @@ class Triggers:
         new_recognizer: Callable[[], Recognizer | None],
         in_test: Callable[[], bool],
         fire: Callable[[str, Action], None],
+        faults: Faults,
     ) -> None:
         self._gestures, self._new_recognizer = gestures, new_recognizer
-        self._in_test, self._fire = in_test, fire
+        self._in_test, self._fire, self._faults = in_test, fire, faults
         self._sheet: Sheet | None = None
         self._strokes: list[int] = []
         self._whole = True
@@ -69,22 +71,27 @@ class Triggers:
         whole, indices, self._whole, self._strokes = self._whole, self._strokes, True, []
         if not (sheet and whole and indices):
             return
-        indices = _since_last_pause(sheet, indices)
+        try:
+            symbol = self._read(sheet, _since_last_pause(sheet, indices))
+        except Exception as error:  # its text could quote ink
+            self._faults.flash("recognizer", f"a gesture could not be read ({type(error).__name__})")
+            return
+        if symbol and (action := self._gestures.get(symbol.kind)):
+            is_sure = not symbol.doubtful and (symbol.confidence or 0) >= action.confidence
+            is_patients = sheet.setup.mode == CLOCK or self._in_test()
+            if is_sure and (action.in_tests or not is_patients):
+                self._fire(symbol.kind, action)
+
+    def _read(self, sheet: Sheet, indices: list[int]) -> Symbol | None:
         if len(indices) > MAX_STROKES or not (recognizer := self._new_recognizer()):
-            return
+            return None
         strokes = [sheet.traces[index].to_stroke() for index in indices]
-        if _size(strokes) < SMALLEST[sheet.units or "px"]:
-            return
+        points = np.hstack([(each.x, each.y) for each in strokes])
+        if np.ptp(points, axis=1).max() < SMALLEST[sheet.units or "px"]:
+            return None
         recognizer.extend(strokes)
-        match recognizer.finish().symbols:
-            case [symbol] if (action := self._gestures.get(symbol.kind)) and not symbol.doubtful:
-                is_patients = sheet.setup.mode == CLOCK or self._in_test()
-                if (symbol.confidence or 0) >= action.confidence and (action.in_tests or not is_patients):
-                    self._fire(symbol.kind, action)
-
-
-def _size(strokes: list[Stroke]) -> float:
-    return float(np.ptp(np.hstack([(each.x, each.y) for each in strokes]), axis=1).max())
+        symbols = recognizer.finish().symbols
+        return symbols[0] if len(symbols) == 1 else None
 
 
 def _since_last_pause(sheet: Sheet, indices: list[int]) -> list[int]:
