@@ -189,6 +189,9 @@ def test_a_table_divides_into_strokes_and_drawings(tmp_path, table, drawings):
 
 
 LAUGHS = '<!DOCTYPE ink [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><ink>&b;</ink>'
+DOUBLING = "".join(
+    f'<traceGroup id="{n + 1}">' + f'<traceView traceDataRef="{n}"/>' * 2 + "</traceGroup>" for n in range(60)
+)
 REFUSED = [
     ("a.inkml", LAUGHS, "entities"),
     ("a.csk", '<!DOCTYPE a [<!ENTITY a SYSTEM "a.csk">]><a>&a;</a>', "entities"),
@@ -209,6 +212,11 @@ REFUSED = [
     ("a.csv", "x\ty\n1,234\t2\n", "thousands or decimals"),
     ("a.csv", "drawing,x,y\na,1,1\nb,1,1\na,1,1\n", "not together"),
     ("a.csv", "x" * 100_000, "a line may hold"),
+    ("a.csv", "x,y" + ",a" * 15_998 + "\n1,2" * 1001, "at most 1,000 rows"),
+    ("a.svc", SVC + "\n" * 1_000_000, "at most 1,000,000 rows"),
+    ("a.dat", "\n.A" * 400_001, "400,000 statements"),
+    ("a.dat", ".PEN_DOWN\n1 1\n" * 200 + ".SEGMENT W 0-199\n" * 200, "the same ink too many times"),
+    ("a.xml", f'<ink><trace id="0">1 2</trace>{DOUBLING}</ink>', "refers to the same ink"),
     ("a.tar", "x" * 1000, "not a whole tar"),
 ]
 

@@ -1,13 +1,15 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from tests.rig.files import CSK, invoke, labels, succeed
+from tests.rig.files import CSK, UNIPEN, invoke, labels, succeed
 
+from tenpast.cli.labelled import read_files
 from tenpast.study import batch
 
 
@@ -18,10 +20,23 @@ def test_a_folder_ends_with_what_failed_and_why(recordings):
     (recordings / "P02/loop").symlink_to(recordings)
     done = invoke("label", recordings)
     assert (done.exit_code, len(done.stdout.splitlines())) == (1, 3)
+    assert done.stdout.startswith(f"{recordings}/P01/clock.svc: clock: numerals")
     assert "passed over 1 file" in done.stderr
     assert done.stderr.splitlines()[-2:] == [
         "tenpast: 3 drawings done, and 1 failed:",
         f"tenpast: {recordings}/P01/broken.svc: not .svc: there is no row of seven numbers",
+    ]
+
+
+def test_a_unipen_set_is_read_once_packed_or_not(tmp_path):
+    for name, text in {"data/1/a.dat": ".INCLUDE ink.dat", "include/ink.dat": UNIPEN}.items():
+        (path := tmp_path / "set" / name).parent.mkdir(parents=True)
+        path.write_text(text)
+    shutil.make_archive(tmp_path / "packed/set", "xztar", tmp_path, "set")
+    shutil.copy(tmp_path / "packed/set.tar.xz", tmp_path / "set")
+    assert [[each.id for each in read_files([tmp_path / name])] for name in ("set", "packed")] == [
+        ["a"],
+        ["a"],
     ]
 
 

@@ -185,8 +185,8 @@ def _studying(
     from tenpast.study.manifest import load_manifest
     from tenpast.study.sources import Sources
 
-    if options.labeller.mode or options.labeller.model:  # a mistake here needn't wait for the files
-        options.labeller.recognition(options.labeller.mode or "clock")
+    if options.labeller.mode:  # a mistake here needn't wait for the files
+        options.labeller.recognition(options.labeller.mode)
     manifest = load_manifest(options.manifest) if options.manifest else None
     sources = Sources(files, ignored=[path for path in (options.manifest, out) if path])
     account, is_empty = Account(sources, manifest), False
@@ -211,11 +211,13 @@ def _line(as_json: bool, case: "Case") -> str | None:
         return None
     drawing, reading = case.drawing, case.result.reading.to_json()
     recorded = drawing if isinstance(drawing, RecordedDrawing) else None
+    file = case.file if case.options.has_namesakes else None
     if not as_json:
         caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
-        return f"{printable(drawing.id)}: {summarise(reading['symbols'])}{caveat}"
+        name = f"{file}: {drawing.id}" if file else drawing.id
+        return f"{printable(name)}: {summarise(reading['symbols'])}{caveat}"
     place = {name: getattr(drawing.origin, name) for name in ("test", "participant", "visit", "condition")}
-    known = place | {"group": drawing.group, "file": case.file, "notes": case.notes}
+    known = place | {"group": drawing.group, "file": file, "notes": case.notes}
     return json.dumps(
         {
             "id": drawing.id,

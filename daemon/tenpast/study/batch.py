@@ -1,5 +1,6 @@
 """Doing one thing to every drawing in an archive: on every core, in order, and in bounded memory."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -49,7 +50,9 @@ def run(
     sources: Sequence[Source], options: Options, make: Callable[[Case], Made | None], jobs: int | None = None
 ) -> Iterator[Done[Made]]:
     tested = frozenset(each.casebook for each in sources if isinstance(each, Filed) and each.folio.test)
-    options = replace(options, casebooks_with_tests=tested)
+    files = {each for each in sources if isinstance(each, str)}
+    namesakes = len({Path(file).stem for file in files}) < len(files)
+    options = replace(options, casebooks_with_tests=tested, has_namesakes=namesakes)
     batches = _batches(sources, options)
     first = list(islice(batches, _FEW_BATCHES))
     batches = chain(first, batches)
@@ -58,6 +61,8 @@ def run(
         return
     from joblib import Parallel, cpu_count, delayed
 
+    # Such as after `| head`, when nobody wants the rest.
+    warnings.filterwarnings("ignore", r"\d+ tasks (which were still|have been successfully)", module="joblib")
     jobs = jobs or cpu_count()
     with Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None) as parallel:
         for batch in batches:

@@ -50,6 +50,8 @@ class Options:
     secret: bytes | None = None
     """Given to drop dates and addresses."""
     casebooks_with_tests: frozenset[Path] = frozenset()
+    has_namesakes: bool = False
+    """Two of the files have one name, so an id may not say which is meant."""
 
 
 @dataclass

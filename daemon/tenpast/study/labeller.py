@@ -8,6 +8,7 @@ from typing import Any, cast
 from msgspec.structs import replace
 
 from tenpast.recognizer import Assessor, Recognition, Recognizer, load_mode
+from tenpast_protocols.errors import InkError, ModelError
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.recording import RecordedDrawing, recording_of
 from tenpast_protocols.setup import CLOCK, Setup
@@ -39,7 +40,14 @@ class Labeller:
         return replace(setup, form=form, attempt=self.attempt or setup.attempt)
 
     def recognition(self, mode: str) -> Recognition[Recognizer]:
-        return _load(mode, self.model, self.model and self.model.exists() and self.model.stat().st_mtime_ns)
+        modified = self.model and self.model.exists() and self.model.stat().st_mtime_ns
+        try:
+            return _load(mode, self.model, modified)
+        except ModelError as error:
+            if self.mode or mode == CLOCK:
+                raise
+            # One journal of another mode among the clocks is no reason to stop.
+            raise InkError(str(error)) from None
 
     def read(self, drawing: Drawing, setup: Setup) -> Result:
         recognition = self.recognition(setup.mode)

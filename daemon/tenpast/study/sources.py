@@ -7,11 +7,12 @@ from pathlib import Path
 from tenpast.casebook.archive import Archive, Filed
 from tenpast.speech import transcript
 from tenpast_protocols.errors import InkError, JournalDamage
-from tenpast_protocols.files import READERS
+from tenpast_protocols.files import ARCHIVES, READERS
 
 Source = str | Filed | InkError
 """A file's path, a drawing in a daemon's data folder, or why there is neither."""
 
+_INK = tuple(READERS)
 _BESIDE_SAMPLES = {"strokes.csv", "symbols.csv", "measures.csv", "notes.csv"}
 
 
@@ -57,17 +58,19 @@ class Sources:
             yield InkError(f"{folder}: {error.strerror}")
             return
         skipped = {name for real, name in map(os.path.split, self._ignored) if real == str(folder.resolve())}
-        if "data" in entries:  # as in the UNIPEN release, whose data files bring in what they need
-            skipped |= {"include"} if any(folder.glob("data/**/*.dat")) else set()
+        if "include" in entries and any(folder.glob("data/**/*.dat")):
+            skipped.add("include")  # UNIPEN's data files bring in what they need of it
         if "samples.csv" in entries:
             skipped |= _BESIDE_SAMPLES
-        below = []
+        # Beside other ink, or its own unpacked folder, an archive is more likely a backup.
+        is_bare = not any(each.is_dir() or each.name.lower().endswith(_INK) for each in entries.values())
+        wanted, below = ARCHIVES if is_bare else _INK, []
         for name in sorted(entries.keys() - skipped):
-            entry, suffix = entries[name], Path(name).suffix.lower()
+            entry = entries[name]
             if entry.is_dir():
                 below.append(Path(entry.path))
-            elif suffix in READERS and (entry.is_file() or entry.is_symlink()):
+            elif name.lower().endswith(wanted) and (entry.is_file() or entry.is_symlink()):
                 yield str(folder / name)
             else:
-                self.passed_over += suffix not in transcript.SUFFIXES
+                self.passed_over += not name.lower().endswith(transcript.SUFFIXES)
         waiting += reversed(below)

@@ -19,7 +19,7 @@ READERS = {
     **dict.fromkeys(UNIPEN_SUFFIXES, "unipen:read_unipen"),
 }
 """Each is imported when it is first needed, as the daemon needs few of them."""
-_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
+ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 
 
 def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkError]:
@@ -27,7 +27,7 @@ def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkEr
 
     With `truth` false, symbols in the file are not looked at.
     """
-    is_archive = path.name.lower().endswith(_ARCHIVES)
+    is_archive = path.name.lower().endswith(ARCHIVES)
     reader = "unipen_archive:read_archive" if is_archive else READERS.get(path.suffix.lower())
     if reader is None:
         yield InkError(f"{path}: not a kind of file that Tenpast reads ({', '.join(READERS)})")

@@ -10,11 +10,11 @@ import numpy as np
 
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.files.cells import Row, key, original, read_table
-from tenpast_protocols.files.samples import Columns, Flags, assemble, split
+from tenpast_protocols.files.samples import MAX_ROWS, Columns, Flags, assemble, check_rows, split
 from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess, usual_step
 from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Units
 
-MAX_ROWS = 1_000_000
+MAX_CELLS = 16 * MAX_ROWS
 """Of one drawing."""
 
 _SPELLINGS = {
@@ -65,9 +65,9 @@ def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
             if identity in seen:
                 raise InkError(f"the rows of {' '.join(identity)[:80]} are not together; sort the file")
             seen.add(identity)
-            own = list(islice(group, MAX_ROWS + 1))
-            if len(own) > MAX_ROWS:
-                raise InkError(f"a drawing may have at most {MAX_ROWS:,} rows")
+            most = min(MAX_ROWS, MAX_CELLS // len(header))
+            own = list(islice(group, most + 1))
+            check_rows(len(own), most)
             try:
                 yield layout.drawing(own, path.stem)
             except InkError as error:

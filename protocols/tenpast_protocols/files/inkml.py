@@ -12,7 +12,7 @@ from tenpast_protocols.errors import InkError
 from tenpast_protocols.files import clocksketch, ink_json
 from tenpast_protocols.files.inkml_traces import TraceFormat
 from tenpast_protocols.files.markup import MAX_DEPTH, number, read_xml
-from tenpast_protocols.files.samples import Run, assemble, check_runs, split
+from tenpast_protocols.files.samples import MAX_RUNS, Run, assemble, check_runs, split
 from tenpast_protocols.files.units import divide, guess
 from tenpast_protocols.ink import Drawing, Origin, Units
 from tenpast_protocols.symbols import Symbol
@@ -44,6 +44,7 @@ def read_inkml(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
 
 class _Document:
     def __init__(self, ink: Element) -> None:
+        check_runs(len(ink.findall(".//trace")))
         self._ink = ink
         self._named: dict[tuple[str, str], Element] = {}
         for each in ink.iter():
@@ -156,8 +157,10 @@ class _Document:
         return self._parts[element]
 
     def _count(self, work: int) -> None:
+        """References let a small file describe endless work."""
         self._gathered += work
-        check_runs(self._gathered // 8)
+        if self._gathered > 8 * MAX_RUNS:
+            raise InkError("the file refers to the same ink too many times")
 
     def _symbol(self, group: Element) -> Symbol | None:
         if ours := _annotation(group, OURS):

@@ -11,8 +11,10 @@ from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Stroke
 
 MAX_FILE_BYTES = 64 * 2**20
+MAX_ROWS = 1_000_000
+"""Of one drawing."""
 MAX_RUNS = 200_000
-"""Of samples on or above the page, in one file."""
+"""Of samples on or above the page, in one drawing."""
 
 Columns = dict[str, Floats]
 Flags = NDArray[np.bool_]
@@ -32,9 +34,14 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def check_rows(count: int, most: int = MAX_ROWS) -> None:
+    if count > most:
+        raise InkError(f"a drawing may have at most {most:,} rows")
+
+
 def check_runs(count: int) -> None:
     if count > MAX_RUNS:
-        raise InkError(f"a file may hold at most {MAX_RUNS:,} strokes, counting those in the air")
+        raise InkError(f"a drawing may hold at most {MAX_RUNS:,} strokes, counting those in the air")
 
 
 def split(columns: Columns, down: Flags, numbers: Floats | None = None) -> list[Run]:

@@ -11,6 +11,7 @@ from tenpast_protocols.files.samples import (
     Columns,
     Flags,
     assemble,
+    check_rows,
     decode,
     numerals,
     read_bytes,
@@ -61,6 +62,7 @@ def to_svc(drawing: Drawing) -> str:
 
 def _rows(text: str) -> Floats:
     """The count on the first line is often wrong, so the rows speak for themselves."""
+    check_rows(text.count("\n"))
     first = _FIRST_ROW.search(text, 0, _HEADER_CHARACTERS)
     if not first:
         raise InkError("not .svc: there is no row of seven numbers")

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files.samples import assemble, check_runs, decode, read_bytes
+from tenpast_protocols.files.samples import MAX_RUNS, assemble, check_runs, decode, read_bytes
 from tenpast_protocols.files.unipen_text import Block, Contents, Declared, Include
 from tenpast_protocols.files.units import divide, guess
 from tenpast_protocols.ink import Drawing, Stroke
@@ -78,6 +78,7 @@ class Document:
 
     def drawing(self, name: str, item: _Item, truth: bool) -> Drawing:
         pieces = list(self._pieces(item.spans))
+        check_runs(len(pieces))
         strokes, air = assemble(
             (block.down, divide({n: v[start:end] for n, v in block.channels.items()}, self._guessed))
             for block, _, start, end in pieces
@@ -145,12 +146,12 @@ class Document:
     def _pieces(self, spans: list[Span]) -> Iterator[tuple[Block, int, int, int]]:
         """Each block that the spans touch, its index, and the first and end points that they cover."""
         for start, end in spans:
+            blocks = range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1))
             self._samples_cut += end - start
-            if self._samples_cut > 32 * self._starts[-1] + 10_000:
+            self._pieces_cut += len(blocks)
+            if self._samples_cut > 32 * self._starts[-1] + 10_000 or self._pieces_cut > 8 * MAX_RUNS:
                 raise InkError("the segments cover the same ink too many times")
-            for index in range(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)):
-                self._pieces_cut += 1
-                check_runs(self._pieces_cut // 8)
+            for index in blocks:
                 block, offset = self._blocks[index], self._starts[index]
                 yield block, index, max(start - offset, 0), min(end - offset, len(block))
 

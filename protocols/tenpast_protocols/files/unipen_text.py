@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files.samples import MAX_FILE_BYTES, Columns, check_runs
+from tenpast_protocols.files.samples import MAX_FILE_BYTES, Columns
 
 MAX_INCLUDE_DEPTH = 8
 MAX_INCLUDES = 256
+MAX_STATEMENTS = 400_000
 
 Include = Callable[[str], str | None]
 """Gives the text of a file that is named, or None if there is none."""
@@ -61,18 +62,20 @@ class Contents:
         self._rate = self._clock = 0.0
         self._pause_is_known = True
         self._writer: str | None = None
-        self._first_block = self._includes = self._characters = 0
+        self._first_block = self._includes = self._characters = self._statements = 0
 
     def read(self, text: str, depth: int = 0) -> "Contents":
         self._characters += len(text)
         if self._characters > MAX_FILE_BYTES:
             raise InkError(f"with its includes, a file may take at most {MAX_FILE_BYTES >> 20} MiB")
+        self._statements += text.count("\n.")
+        if self._statements > MAX_STATEMENTS:
+            raise InkError(f"with its includes, a file may have at most {MAX_STATEMENTS:,} statements")
         for keyword, body in _statements(text):
             try:
                 self._take(keyword, body, depth)
             except ValueError as error:
                 raise error if isinstance(error, InkError) else InkError(f".{keyword}: {error}") from None
-            check_runs(len(self.blocks) + len(self.segments))
         return self
 
     def _take(self, keyword: str, body: str, depth: int) -> None:
