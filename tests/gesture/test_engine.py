@@ -116,6 +116,11 @@ def test_a_page_is_cut_into_gestures_as_it_is_drawn(letters):
     ]
 
 
+def test_a_gesture_may_be_as_scattered_as_its_example():
+    quotes = ink([0, 10j], [80, 80 + 10j])
+    assert read(quotes, GestureModel.load().with_template("quote", quotes)) == [("quote", (0, 1))]
+
+
 def test_gestures_drawn_over_one_another_stay_apart():
     kinds = ["circle", "circle", "star", "check"]
     assert [kind for kind, _ in read(ink(*(CLASSICS[kind] for kind in kinds)))] == kinds

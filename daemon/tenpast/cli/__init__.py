@@ -18,6 +18,7 @@ from tenpast.cli import (
     pens,
     records,
     serve,
+    strokemap,
     train,
     viewer,
 )
@@ -61,6 +62,7 @@ for command in (
     casebook.corrections,
     records.backup,
     train.train,
+    strokemap.strokemap,
     pens.scan,
     pens.register,
     doctor.doctor,

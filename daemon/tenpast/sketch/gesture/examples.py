@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tenpast.geometry.jit import Records
+from tenpast.geometry.numbers import TINY
 from tenpast.sketch.gesture.paths import Paths, paths_of
 from tenpast.sketch.gesture.specimens import POSES, specimen_of
 from tenpast_protocols.errors import InkError
@@ -34,6 +35,12 @@ class Example:
     @cached_property
     def template(self) -> Records:
         return specimen_of(self.paths, POSES)
+
+    @property
+    def sprawl(self) -> float:
+        """Its size over that of its largest stroke."""
+        whole, *parts = (max(np.ptp(ink.real), np.ptp(ink.imag)) for ink in (self.paths, *self.paths))
+        return float(whole / (max(parts) + TINY))
 
     @cached_property
     def reversed(self) -> "Example | None":

@@ -22,7 +22,7 @@ from tenpast.sketch.gesture.paths import extent
 from tenpast_protocols.symbols import Symbol
 
 _SPARE_STROKES = 2  # for a pen that skips or bounces
-_SPRAWL = 4.0  # a gesture's size, at most, over that of its largest stroke
+_SPRAWL = 4.0  # a gesture's size over that of its largest stroke, at most, unless an example sprawls too
 _TOGETHER, _APART = 0.3, 1.0  # gaps, over the size of the largest stroke
 _MOST_OTHER = 100  # strokes in one symbol
 
@@ -53,8 +53,8 @@ class _Patch(NamedTuple):
         right, bottom = max(self.right, other.right), max(self.bottom, other.bottom)
         return _Patch(left, top, right, bottom, max(self.largest, other.largest))
 
-    def is_compact(self) -> bool:
-        return max(self.right - self.left, self.bottom - self.top) < _SPRAWL * self.largest
+    def is_compact(self, sprawl: float) -> bool:
+        return max(self.right - self.left, self.bottom - self.top) < sprawl * self.largest
 
     def marks(self, other: "_Patch") -> bool:
         """Whether it rings or strikes out the other, as no letter does to its word."""
@@ -97,7 +97,7 @@ class _Group:
 
 class Grouper:
     def __init__(self, model: GestureModel) -> None:
-        self._model = model
+        self._model, self._sprawl = model, max(_SPRAWL, 1.5 * model.most_sprawl)
         longest = model.most_strokes + _SPARE_STROKES
         # Both run from the latest stroke backwards.
         self._recent: deque[tuple[int, Array, _Patch]] = deque(maxlen=longest)
@@ -111,7 +111,7 @@ class Grouper:
         for (first, its_path, its_patch), before in zip(self._recent, self._endings, strict=True):
             strokes, patch = (first, *strokes), patch.joined(its_patch)
             paths.appendleft(its_path)
-            if patch.is_compact():
+            if patch.is_compact(self._sprawl):
                 verdicts[strokes] = verdict = self._model.judge(np.array(paths))
                 if verdict.kind != OTHER:
                     endings.append(_best(_gesture(last, strokes, patch, verdict) for last in before))

@@ -66,6 +66,7 @@ class GestureModel:
             raise InkError(f"that makes {len(self.examples)} templates; a model may have {MAX_TEMPLATES}")
         self.kinds = (*sorted({example.kind for example in self.examples}), OTHER)
         self.most_strokes = max((len(example.paths) for example in self.examples), default=0)
+        self.most_sprawl = max((example.sprawl for example in self.examples), default=1.0)
         learnt = sorted({example.kind for example in self.examples if example.origin == Origin.LEARNT})
         self._classes = np.array([self.kinds.index(kind) for kind in (*learnt, OTHER)])
         self._rivals = [*self.examples, *filter(None, (each.reversed for each in self.examples))]
