@@ -97,6 +97,15 @@ def test_bids_is_valid(recordings):
     assert done.returncode == 0, done.stdout
 
 
+def test_bids_keeps_strangers_of_one_name_apart(recordings):
+    succeed("export", recordings, "--time-unit", "s", "--anonymise", "--to", "bids", "--out", "bids")
+    assert sorted(each.name for each in Path("bids").glob("sub-*")) == [
+        "sub-clock",
+        "sub-clockx2",
+        "sub-copy",
+    ]
+
+
 def test_bids_takes_no_seconds_on_a_guess(recordings):
     done = invoke("export", recordings, "--to", "bids", "--out", "bids")
     assert (done.exit_code, done.stderr.count("--time-unit"), Path("bids").exists()) == (1, 3, False)

@@ -57,7 +57,7 @@ class Options:
 @dataclass
 class Case:
     drawing: Drawing
-    file: str | None
+    source: str
     setup: Setup
     options: Options
     sitting: tuple[object, ...] | None = None
@@ -69,6 +69,11 @@ class Case:
     is_stray: bool = False
     """Its pen gave tests, and it is in none."""
     asides: list[Aside] = field(default_factory=list)
+
+    @property
+    def file(self) -> str | None:
+        """As it may be shown."""
+        return None if self.options.secret else self.source
 
     @cached_property
     def result(self) -> Result:
@@ -107,20 +112,27 @@ def from_file(drawing: Drawing, file: str, is_alone: bool, options: Options) -> 
     asides: list[Aside] = []
     entry = _entry(drawing, file, options, asides)
     drawing = options.scale.apply(entry.scale.apply(_described(drawing, entry)))
-    remarks: tuple[Remark, ...] = ()
-    try:
-        remarks = read_transcript(Path(entry.transcript)) if entry.transcript else beside(Path(file))
-    except (InkError, OSError) as error:
-        asides.append(InkError(f"{file}: its transcript was left out: {error}"))
-    if remarks and not (is_alone or entry.drawing):
-        asides.append(Notice("a transcript was left out, as the file has several drawings; use a manifest"))
-        remarks = ()
-    if remarks:
-        touch = next((float(each.t[0]) for each in drawing.strokes if each.t is not None and len(each)), 0.0)
-        delay = touch - (options.first_stroke if entry.first_stroke is None else entry.first_stroke)
-        remarks = tuple(remark.later(0 if "t" in drawing.guessed else delay) for remark in remarks)
     setup = options.labeller.setup(drawing, entry.target)
-    return _finished(Case(drawing, file, setup, options, _sitting(drawing, file), remarks, asides=asides))
+    case = Case(drawing, file, setup, options, _sitting(drawing, file), asides=asides)
+    case.remarks = _transcript(case, entry, is_alone)
+    return _finished(case)
+
+
+def _transcript(case: Case, entry: Entry, is_alone: bool) -> tuple[Remark, ...]:
+    """Timed like the strokes, if their times are known."""
+    try:
+        remarks = read_transcript(Path(entry.transcript)) if entry.transcript else beside(Path(case.source))
+    except (InkError, OSError) as error:
+        case.asides.append(InkError(f"{case.source}: its transcript was left out: {error}"))
+        return ()
+    if remarks and not (is_alone or entry.drawing):
+        case.asides.append(Notice("transcript left out, as the file has several drawings; use a manifest"))
+        return ()
+    if not remarks or case.times_are_guessed:
+        return remarks
+    touch = next((float(each.t[0]) for each in case.drawing.strokes if each.t is not None and len(each)), 0.0)
+    heard = case.options.first_stroke if entry.first_stroke is None else entry.first_stroke
+    return tuple(remark.later(touch - heard) for remark in remarks)
 
 
 def from_casebook(filed: Filed, options: Options) -> Case:
@@ -180,5 +192,5 @@ def _finished(case: Case) -> Case:
     if secret := case.options.secret:
         start = 0 if case.times_are_guessed else first_time(case.drawing)
         case.remarks = tuple(remark.later(-start) for remark in case.remarks)
-        case.drawing, case.file = anonymised(case.drawing, secret), None
+        case.drawing = anonymised(case.drawing, secret)
     return case

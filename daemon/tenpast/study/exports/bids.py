@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from tenpast.study.exports.tables import owners
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.files.samples import numerals, tabulate
 from tenpast_protocols.files.units import as_found, usual_step
+from tenpast_protocols.ink import Drawing, Floats
 from tenpast_protocols.symbols import Json, Symbol
 
 _CHANNELS = {
@@ -39,6 +41,11 @@ _EVENTS = {
     "numeral": "What a numeral says",
     "replaced": "1 if the symbol was overwritten or crossed out",
 }
+_PARTICIPANTS = {
+    "code": "The participant's code, or else another id of the ink's",
+    "group": "The study group",
+}
+_DATASET: Json = {"Name": "Digital pen recordings", "BIDSVersion": "1.10.0", "DatasetType": "raw"}
 _README = """\
 Digital pen recordings, exported by Tenpast.
 
@@ -49,7 +56,7 @@ air, so take times from the latency channel. Each events file has a row for each
 
 @dataclass(frozen=True)
 class _Recording:
-    whose: tuple[str, str | None]
+    whose: tuple[str, object]
     """A name for the subject, and whatever keeps strangers of that name apart."""
     visit: str | None
     group: str | None
@@ -61,56 +68,55 @@ class _Recording:
 def _make(case: Case) -> _Recording | None:
     if case.is_blank or not is_in_study(case):
         return None
-    drawing, columns = case.drawing, tabulate(as_found(case.drawing))
     if case.times_are_guessed:
         raise InkError("BIDS needs seconds, and the file doesn't state its unit of time; give --time-unit")
-    if not (step := usual_step(columns.get("t", np.empty(0)))):
-        raise InkError("BIDS needs a sampling frequency, and the ink has no times")
-    # Times are often rounded to milliseconds, so the median step alone would be out by a few percent.
-    steps = np.diff(columns["t"])
-    step = float(steps[(steps > 0) & (steps < 2 * step)].mean())
+    drawing, origin = case.drawing, case.drawing.origin
+    columns, task = tabulate(as_found(drawing)), _label(case.setup.mode + (origin.condition or ""))
+    frequency = _frequency(columns.get("t", np.empty(0)))
     start = np.nanmin(columns["t"])
     columns["t"] = (columns["t"] - start).round(9)
-    present = {name: channel for name, channel in _CHANNELS.items() if name in columns}
-    length = {"mm": "mm", "px": "pixel", None: "arbitrary"}[drawing.units]
-    channels = [
-        (title, axis, kind, "pen_tip", "arbitrary" if name in drawing.guessed else unit or length, about)
-        for name, (title, axis, kind, unit, about) in present.items()
-    ]
+    present = [name for name in _CHANNELS if name in columns]
     samples = zip(*(numerals(columns[name], "n/a") for name in present), strict=True)
-    task = _label(case.setup.mode + (drawing.origin.condition or ""))
+    kinds = Counter(_CHANNELS[name][2] for name in present)
     sidecar: Json = {
         "TaskName": task,
-        "SamplingFrequency": round(1 / step, 3),
+        "SamplingFrequency": frequency,
         "RecordingDuration": float(np.nanmax(columns["t"])),
         "TrackedPointsCount": 1,
-        "MotionChannelCount": len(channels),
-        **{f"{kind}ChannelCount": count for kind, count in Counter(each[2] for each in channels).items()},
+        "MotionChannelCount": len(present),
+        **{f"{kind}ChannelCount": count for kind, count in kinds.items()},
         "MissingValues": "n/a",
-        "ManufacturersModelName": drawing.origin.pen_type,
-        "DeviceSerialNumber": drawing.origin.pen_address,
+        "ManufacturersModelName": origin.pen_type,
+        "DeviceSerialNumber": origin.pen_address,
     }
     files = {
         "motion.tsv": "".join("\t".join(row) + "\n" for row in samples),
         "motion.json": _json({name: value for name, value in sidecar.items() if value is not None}),
-        "channels.tsv": _tsv(
-            [("name", "component", "type", "tracked_point", "units", "description"), *channels]
-        ),
+        "channels.tsv": _tsv(_channels(present, drawing)),
         "events.tsv": _tsv(
-            [("onset", "duration", *_EVENTS), *sorted(_events(case, start), key=lambda row: row[:1])]
+            [("onset", "duration", *_EVENTS), *sorted(_events(case, start), key=itemgetter(0))]
         ),
-        "events.json": _json({name: {"Description": about} for name, about in _EVENTS.items()}),
+        "events.json": _described(_EVENTS),
     }
-    origin = drawing.origin
-    whose = (
-        (origin.participant, None)
-        if origin.participant
-        else (
-            origin.test or drawing.writer or drawing.id,
-            repr(case.sitting or (case.file, drawing.writer or drawing.id)),
-        )
-    )
+    name = origin.participant or origin.test or drawing.writer or drawing.id
+    whose = name, None if origin.participant else case.sitting or case.source
     return _Recording(whose, origin.visit, drawing.group, task, origin.began, files)
+
+
+def _frequency(times: Floats) -> float:
+    """Times are often rounded to milliseconds, so the median step alone would be out by a few percent."""
+    if not (usual := usual_step(times)):
+        raise InkError("BIDS needs a sampling frequency, and the ink has no times")
+    steps = np.diff(times)
+    return round(1 / float(steps[(steps > 0) & (steps < 2 * usual)].mean()), 3)
+
+
+def _channels(names: list[str], drawing: Drawing) -> Iterable[Sequence[str]]:
+    length = {"mm": "mm", "px": "pixel", None: "arbitrary"}[drawing.units]
+    yield "name", "component", "type", "tracked_point", "units", "description"
+    for name in names:
+        title, axis, kind, unit, about = _CHANNELS[name]
+        yield title, axis, kind, "pen_tip", "arbitrary" if name in drawing.guessed else unit or length, about
 
 
 def _events(case: Case, start: float) -> Iterable[tuple[Any, ...]]:
@@ -130,7 +136,7 @@ def _write(recordings: Iterable[_Recording], out: Path) -> None:
         if each.whose not in subjects:
             subjects[each.whose] = f"sub-{subject_names.unique(_label(each.whose[0].removeprefix('sub-')))}"
             row = (subjects[each.whose], each.whose[0], each.group)
-            _append(out / "participants.tsv", ("participant_id", "code", "group"), row)
+            _append(out / "participants.tsv", ("participant_id", *_PARTICIPANTS), row)
         if each.visit and each.visit not in sessions:
             sessions[each.visit] = f"ses-{session_names.unique(_label(each.visit.removeprefix('ses-')))}"
         levels = [subjects[each.whose], *([sessions[each.visit]] if each.visit else [])]
@@ -146,20 +152,8 @@ def _write(recordings: Iterable[_Recording], out: Path) -> None:
             (f"{stem}_motion.tsv", moment(each.began)),
         )
     made_by = [{"Name": "Tenpast", "Version": version("tenpast")}]
-    description = {
-        "Name": "Digital pen recordings",
-        "BIDSVersion": "1.10.0",
-        "DatasetType": "raw",
-        "GeneratedBy": made_by,
-    }
-    (out / "dataset_description.json").write_text(_json(description))
-    columns = {
-        "code": "The participant's code, or else the test's, writer's or drawing's id",
-        "group": "The study group",
-    }
-    (out / "participants.json").write_text(
-        _json({name: {"Description": about} for name, about in columns.items()})
-    )
+    (out / "dataset_description.json").write_text(_json(_DATASET | {"GeneratedBy": made_by}))
+    (out / "participants.json").write_text(_described(_PARTICIPANTS))
     (out / "README").write_text(_README)
 
 
@@ -173,13 +167,17 @@ def _label(name: str) -> str:
 
 
 def _tsv(rows: Iterable[Sequence[object]]) -> str:
-    def shown(value: object) -> str:
-        return "n/a" if value in (None, "") else re.sub(r'[\s"]', " ", str(value)).strip() or "n/a"
+    return "".join("\t".join(map(_shown, row)) + "\n" for row in rows)
 
-    return "".join(
-        "\t".join(str(cell(shown(v)) if isinstance(v, str) else shown(cell(v))) for v in row) + "\n"
-        for row in rows
-    )
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        value = re.sub(r'[\s"]', " ", value).strip() or None
+    return "n/a" if value is None else str(cell(value))
+
+
+def _described(columns: dict[str, str]) -> str:
+    return _json({name: {"Description": about} for name, about in columns.items()})
 
 
 def _json(fields: Json) -> str:
