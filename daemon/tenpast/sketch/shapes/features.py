@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.jit import Array, inner, kernel
 from tenpast.geometry.numbers import TINY, log_ratio, norm, put, squash, unit
 from tenpast.geometry.polyline import point_at, resample
-from tenpast.sketch.shapes.ovals import strained
+from tenpast.sketch.shapes.ovals import fit_oval, strained
 from tenpast.sketch.shapes.polygons import redraw_polygon
 from tenpast.sketch.shapes.smoothing import rms_gap
 
@@ -30,7 +29,7 @@ def describe(spine: Array, shake: float) -> Array:
         area += ((points[i + 1] - points[0]) * (points[i] - points[0]).conjugate()).imag
     hand = math.copysign(1, area)
     chord = unit(points[_STEPS // 3] - points[0]).conjugate()
-    centre, radius, strain = fit_ellipse(points, 1e-3)
+    centre, radius, strain = fit_oval(points, 1e-3)
 
     rows = np.zeros((1, FEATURES), np.float32)
     row, at, misfit, turned = rows[0], 0, 0.0, 0.0
@@ -49,7 +48,7 @@ def describe(spine: Array, shake: float) -> Array:
     for square in (False, True):
         row[at] = _magnitude(rms_gap(points, redraw_polygon(points, points, square, _AS_DRAWN)))
         at += 1
-    at = put(row, at, (10 * strain.real, 10 * strain.imag, 10 * norm(strain), squash(2 * radius)))
+    at = put(row, at, (8 * strain.real, 8 * strain.imag, 8 * norm(strain), squash(2 * radius)))
     at = put(row, at, (_magnitude(misfit), _magnitude(4 * shake), squash(turned / 3), hand))
     put(
         row, at, (squash(length / 2), squash(abs(area)), 2 * norm(points[-1] - points[0]), 1.0 * (radius > 0))

@@ -14,20 +14,27 @@ _SQUEEZE = 0.5  # shortens one axis to a third of the other
 
 
 @inner
+def fit_oval(points: Array, roundness: float) -> tuple[complex, float, complex]:
+    """As `fit_ellipse`, which gives up on slender ellipses. Those are squeezed, fitted and let out again."""
+    centre, radius, strain = fit_ellipse(points, roundness)
+    if radius > 0:
+        return centre, radius, strain
+    axis = main_axis(points)[1]
+    squeeze, plump = -_SQUEEZE * axis * axis, np.empty(len(points), np.complex128)
+    for i in range(len(points)):
+        plump[i] = strained(points[i], squeeze)
+    centre, radius, strain = fit_ellipse(plump, roundness)
+    both = (squeeze + strain) / (1 + strain * squeeze.conjugate())
+    return _unstrained(centre, squeeze), radius / math.sqrt(_area_kept(squeeze)), both
+
+
+@inner
 def redraw_oval(ink: Array, spine: Array, roundness: float, pace: Filter) -> Array:
     """A mere point if no oval fits."""
-    points, squeeze = np.empty(len(ink), np.complex128), 0j
-    centre, radius, strain = fit_ellipse(spine, roundness)
-    if radius == 0:
-        # The fit gives up on slender ellipses, so show it a plumper one.
-        axis = main_axis(spine)[1]
-        squeeze = -_SQUEEZE * axis * axis
-        for i in range(len(spine)):
-            points[i] = strained(spine[i], squeeze)
-        centre, radius, strain = fit_ellipse(points, roundness)
-    places = np.empty(len(ink))
+    centre, radius, strain = fit_oval(spine, roundness)
+    places, path = np.empty(len(ink)), np.empty(len(ink), np.complex128)
     for i in range(len(ink)):
-        offset = strained(strained(ink[i], squeeze) - centre, strain)
+        offset = strained(ink[i] - centre, strain)
         places[i] = math.atan2(offset.imag, offset.real)
     unwrap(places, 2 * math.pi)
     # The radius is that of a circle of equal area, and the strain shrinks areas.
@@ -38,9 +45,8 @@ def redraw_oval(ink: Array, spine: Array, roundness: float, pace: Filter) -> Arr
     steady(places, pace)
     for i in range(len(ink)):
         angle = places[i] / to_length
-        offset = _unstrained(complex(radius * math.cos(angle), radius * math.sin(angle)), strain)
-        points[i] = _unstrained(centre + offset, squeeze)
-    return points
+        path[i] = centre + _unstrained(complex(radius * math.cos(angle), radius * math.sin(angle)), strain)
+    return path
 
 
 @inner

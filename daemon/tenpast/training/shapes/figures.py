@@ -37,7 +37,8 @@ def figure(dice: Dice, kind: int, sloppiness: float = 0.0) -> Figure:
     """In a box of side 1. With no sloppiness it is exact; 1 is an ordinary hand."""
     if kind == LINE:
         lie = dice.weighted({0: 5, math.pi / 2: 2, dice.uniform(0, 2 * math.pi): 4}) + dice.gauss(0, 0.08)
-        return _boxed(Figure(np.array([0, cmath.rect(1, lie)]), angular=True))
+        way = 1 if dice.chance(0.72) else -1
+        return _boxed(Figure(np.array([0, cmath.rect(way, lie)]), angular=True))
     if kind in (TRIANGLE, RECTANGLE):
         corners = _triangle(dice) if kind == TRIANGLE else _rectangle(dice, sloppiness)
         lie = dice.uniform(0, 2 * math.pi) if dice.chance(0.15) else dice.gauss(0, 0.06)
@@ -89,11 +90,14 @@ def _rectangle(dice: Dice, sloppiness: float) -> Curve:
 
 
 def _round_trip(dice: Dice, corners: Curve, sloppiness: float) -> Curve:
-    """Once round, mostly from a corner."""
+    """Mostly from a corner, and once round."""
     first = 0 if dice.chance(0.5) else dice.randrange(len(corners))
     start, *others = np.roll(corners, -first)
     others = others[:: dice.sign()]
     side, end = others[0] - start, start + dice.offset(0.025 * sloppiness)
+    if dice.chance(0.04 * sloppiness):
+        again = np.array([start, *others])[: dice.randint(2, 3)]
+        return np.array([start + side * dice.uniform(0, 0.5), *others, *(again + dice.offset(0.02))])
     if dice.chance(0.75):
         return np.array([start, *others, end + (end - others[-1]) * dice.gauss(0, 0.08 * sloppiness)])
     late = dice.uniform(0.1, 0.7) if dice.chance(0.5) else dice.uniform(0, 0.2)
@@ -104,16 +108,17 @@ def _round_trip(dice: Dice, corners: Curve, sloppiness: float) -> Curve:
 def _round_strain(dice: Dice) -> complex:
     """A strain's size is the logarithm of the axes' ratio, and its angle twice that of the long axis.
 
-    Circles come out a little tall, and lean as handwriting does.
+    Circles lean as handwriting does, and a hasty one may be far from round, and mostly tall.
     """
-    return complex(dice.gauss(-0.03, 0.125), dice.gauss(-0.04, 0.11))
+    return -0.04j + (dice.offset(0.115) if dice.chance(0.85) else dice.offset(0.21) - 0.08)
 
 
 def _long_strain(dice: Dice) -> complex:
     if dice.chance(0.8):
-        return cmath.rect(dice.about(0.63, 0.32), 2 * dice.gauss(-0.1, 0.17))
+        stretch = max(dice.gauss(0.66, 0.17), 0.3) if dice.chance(0.92) else dice.uniform(1, 1.8)
+        return cmath.rect(stretch, 2 * dice.gauss(-0.1, 0.17))
     lie = dice.gauss(math.pi / 2, 0.15) if dice.chance(0.4) else dice.uniform(0, math.pi)
-    return cmath.rect(0.35 + dice.about(0.4, 0.45), 2 * lie)
+    return cmath.rect(0.35 + dice.about(0.45, 0.6), 2 * lie)
 
 
 def _oval(dice: Dice, strain: complex, laps: float) -> Figure:

@@ -25,7 +25,7 @@ _SKETCHES = 100_000
 _PAIRS = 200  # for each regressor
 _MIX = dict(enumerate((3, 3, 4, 3.5, 3.5, 1.5)))
 _FRESH = Recipe(hidden=(128, 64), epochs=8, decay=0.02)
-_ADAPTING = _FRESH._replace(rate=1e-3, batch=128)
+_ADAPTING = _FRESH._replace(rate=2e-3, batch=128)
 _FIRST_GUESS = Regressor(span=8, reach=0.15, give=10, restore=0.7)
 
 

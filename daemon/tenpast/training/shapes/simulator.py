@@ -48,7 +48,7 @@ class Hand:
     def sketch(self, kind: int) -> Curve:
         """A shape as anyone might dash it off, with a mouse, a finger or a pen."""
         dice = self.dice
-        sloppiness = dice.about(1, 0.4) if dice.chance(0.88) else dice.uniform(0, 0.3)
+        sloppiness = dice.about(1, 0.4) if dice.chance(0.86) else dice.uniform(0, 0.4)
         meant = scrawl(dice) if kind == SHAPELESS else figure(dice, kind, sloppiness)
         count = 12 + int(dice.about(40 if kind == LINE else 130, 0.55))
         path = meant.at(self._pace(meant, count))
@@ -56,7 +56,7 @@ class Hand:
             path = self._swept(path, sloppiness)
         if meant.angular and dice.chance(0.7):
             path = gaussian_filter1d(path, count * dice.about(0.014, 0.65), mode="nearest")
-        # A hand strays less on a short way, and across a slender shape.
+        # A hand strays less on a short way.
         sloppiness *= min(length(meant.points) / 3, 1) ** 0.7
         path = self._wander(warped(dice, [path], 0.02 * sloppiness)[0], sloppiness)
         for _ in range(2):
@@ -94,7 +94,7 @@ class Hand:
     def _swept(self, line: Curve, sloppiness: float) -> Curve:
         """A line bends about the elbow or wrist, and some people go back over it."""
         dice, offsets = self.dice, line - line[0]
-        bend = dice.gauss(0, dice.choice((0.06, 0.2)) * sloppiness)
+        bend = dice.gauss(0, dice.choice((0.06, 0.15, 0.3)) * sloppiness)
         line = offsets * np.exp(1j * bend * np.abs(offsets))
         if dice.chance(0.04):
             return np.concatenate([line, line[::-1][: dice.randrange(len(line))] + dice.offset(0.015)])
