@@ -54,6 +54,21 @@ class Stroke:
         """Those that it has, by name."""
         return {name: values for name in CHANNELS if (values := getattr(self, name)) is not None}
 
+    def piece(self, rows: slice) -> "Stroke":
+        """Those samples, neither copied nor checked again."""
+        piece = object.__new__(Stroke)
+        for name in CHANNELS:
+            values = getattr(self, name)
+            setattr(piece, name, None if values is None else values[rows])
+        return piece
+
+    def changed(self, **channels: ArrayLike | None) -> "Stroke":
+        """With other values, or none, in some channels."""
+        stroke = self.piece(slice(None))
+        for name, values in channels.items():
+            setattr(stroke, name, None if values is None else _channel(name, values, len(self)))
+        return stroke
+
     def __len__(self) -> int:
         return len(self.x)
 

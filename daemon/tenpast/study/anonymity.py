@@ -25,9 +25,7 @@ def anonymised(drawing: Drawing, secret: bytes) -> Drawing:
         return name and _TELLING.sub(token, name)
 
     def from_zero(stroke: Stroke) -> Stroke:
-        return (
-            stroke if stroke.t is None else Stroke(**stroke.channels() | {"t": (stroke.t - start).round(9)})
-        )
+        return stroke if stroke.t is None else stroke.changed(t=(stroke.t - start).round(9))
 
     start, was = first_time(drawing), drawing.origin
     origin = Origin(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tenpast.recognizer import Assessor, Recognition, Recognizer, load_mode
 from tenpast_protocols.errors import InkError, ModelError
-from tenpast_protocols.ink import Drawing, Stroke
+from tenpast_protocols.ink import Drawing
 from tenpast_protocols.recording import RecordedDrawing, recording_of
 from tenpast_protocols.setup import CLOCK, Setup
 from tenpast_protocols.symbols import Json, Reading
@@ -54,7 +54,7 @@ class Labeller:
         recognizer = recognition.new_recognizer(setup.form)
         # A share of a range that was only guessed measures nothing.
         blind = "p" in drawing.guessed
-        recognizer.extend([Stroke(each.x, each.y, each.t) if blind else each for each in drawing.strokes])
+        recognizer.extend([each.changed(p=None) if blind else each for each in drawing.strokes])
         if setup.held or setup.excluded:
             recognizer.hold(setup.held, setup.excluded)
         if setup.mode != CLOCK:

@@ -12,7 +12,7 @@ from tenpast_protocols.errors import InkError
 from tenpast_protocols.files.cells import Row, key, original, read_table
 from tenpast_protocols.files.samples import MAX_ROWS, Columns, Flags, assemble, check_rows, split
 from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess, usual_step
-from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Units
+from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Stroke, Units
 
 MAX_CELLS = 16 * MAX_ROWS
 """Of one drawing."""
@@ -137,12 +137,8 @@ class _Layout:
         columns = self._numbers(channels, lines)
         units, divisors = self._scale(said)
         guessed = guess(columns, columns.keys() - divisors.keys())
-        down, numbers = _pen(texts, columns, lines)
-        runs = split(divide(columns, divisors | guessed), down, numbers)
-        strokes, air = assemble(
-            (is_down, {name: values for name, values in run.items() if not np.isnan(values).all()})
-            for is_down, run in runs
-        )
+        runs, columns = split(*_pen(texts, columns, lines)), divide(columns, divisors | guessed)
+        strokes, air = assemble((down, _stroke(columns, own)) for down, own in runs)
         origin = Origin(
             participant=said.get("participant"), visit=said.get("visit"), condition=said.get("condition")
         )
@@ -174,6 +170,10 @@ class _Layout:
             name: np.array([_number(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
             for name, cells in texts.items()
         }
+
+
+def _stroke(columns: Columns, rows: slice) -> Stroke:
+    return Stroke(**{name: each[rows] for name, each in columns.items() if not np.isnan(each[rows]).all()})
 
 
 def _number(name: str, cell: str, line: int) -> float:

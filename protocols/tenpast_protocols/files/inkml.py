@@ -12,15 +12,16 @@ from tenpast_protocols.errors import InkError
 from tenpast_protocols.files import clocksketch, ink_json
 from tenpast_protocols.files.inkml_traces import TraceFormat
 from tenpast_protocols.files.markup import MAX_DEPTH, number, read_xml
-from tenpast_protocols.files.samples import MAX_RUNS, Run, assemble, check_runs, split
+from tenpast_protocols.files.samples import MAX_RUNS, Columns, assemble, check_runs, split
 from tenpast_protocols.files.units import divide, guess
-from tenpast_protocols.ink import Drawing, Origin, Units
+from tenpast_protocols.ink import Drawing, Origin, Stroke, Units
 from tenpast_protocols.symbols import Symbol
 
 OURS = "tenpast"
 """The type of an annotation that holds, as ink JSON, what InkML has no words for."""
 
 Part = tuple[int, int, int]
+Run = tuple[bool, Columns]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class _Document:
         unstated = {channel.name for channel in channels if channel.name and not channel.unit}
         held = {name: [run[name] for _, run in self._runs if name in run] for name in unstated}
         guessed = guess({name: np.concatenate(parts) for name, parts in held.items() if parts}, unstated)
-        strokes, air = assemble((down, divide(run, guessed)) for down, run in self._runs)
+        strokes, air = assemble((down, Stroke(**divide(run, guessed))) for down, run in self._runs)
         symbols = tuple(filter(None, map(self._symbol, self._labelled))) if truth else ()
         if header := _annotation(self._ink, OURS):
             drawing = ink_json.from_header(header, stem)
@@ -120,7 +121,7 @@ class _Document:
         switch = columns.pop("down", None)
         runs: list[Run] = [(trace.get("type") != "penUp", columns)]
         if switch is not None and len(switch) and trace.get("type") != "penUp":
-            runs = split(columns, switch != 0)
+            runs = [(down, {n: v[rows] for n, v in columns.items()}) for down, rows in split(switch != 0)]
         parts = self._parts[trace] = []
         goes_on = trace.get("continuation") in ("middle", "end") and bool(self._runs) and self._runs[-1][0]
         for down, run in runs:

@@ -1,6 +1,6 @@
 """What the formats that hold rows of samples have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,8 +18,6 @@ MAX_RUNS = 200_000
 
 Columns = dict[str, Floats]
 Flags = NDArray[np.bool_]
-Run = tuple[bool, Mapping[str, Floats]]
-"""Whether the pen is down, and the channels."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -44,36 +42,31 @@ def check_runs(count: int) -> None:
         raise InkError(f"a drawing may hold at most {MAX_RUNS:,} strokes, counting those in the air")
 
 
-def split(columns: Columns, down: Flags, numbers: Floats | None = None) -> list[Run]:
+def split(down: Flags, numbers: Floats | None = None) -> list[tuple[bool, slice]]:
     """Divide rows wherever the pen lands or lifts, or the stroke's number changes."""
     changes = down[1:] != down[:-1]
     if numbers is not None:
         changes |= numbers[1:] != numbers[:-1]
     check_runs(int(changes.sum()))
     edges = [0, *(np.flatnonzero(changes) + 1).tolist(), len(down)] if len(down) else []
-    return [
-        (bool(down[start]), {name: values[start:end] for name, values in columns.items()})
-        for start, end in pairwise(edges)
-    ]
+    return [(bool(down[start]), slice(start, end)) for start, end in pairwise(edges)]
 
 
-def assemble(runs: Iterable[Run]) -> tuple[tuple[Stroke, ...], dict[int, Stroke]]:
-    """A drawing's strokes, and its paths in the air."""
+def assemble(runs: Iterable[tuple[bool, Stroke]]) -> tuple[tuple[Stroke, ...], dict[int, Stroke]]:
+    """A drawing's strokes and its paths in the air, from runs of samples with the pen down or not."""
     strokes: list[Stroke] = []
-    hovering: dict[int, list[Mapping[str, Floats]]] = {}
-    for down, channels in runs:
-        if down:
-            strokes.append(Stroke(**channels))
-        else:
-            hovering.setdefault(len(strokes), []).append(channels)
-    return tuple(strokes), {index: Stroke(**_joined(parts)) for index, parts in hovering.items()}
+    hovering: dict[int, list[Stroke]] = {}
+    for down, run in runs:
+        (strokes if down else hovering.setdefault(len(strokes), [])).append(run)
+    return tuple(strokes), {index: _joined(parts) for index, parts in hovering.items()}
 
 
-def _joined(parts: list[Mapping[str, Floats]]) -> Mapping[str, Floats]:
+def _joined(parts: list[Stroke]) -> Stroke:
     if len(parts) == 1:
         return parts[0]
-    shared = (name for name in parts[0] if all(name in part for part in parts))
-    return {name: np.concatenate([part[name] for part in parts]) for name in shared}
+    channels = [part.channels() for part in parts]
+    shared = (name for name in CHANNELS if all(name in each for each in channels))
+    return Stroke(**{name: np.concatenate([each[name] for each in channels]) for name in shared})
 
 
 def tabulate(drawing: Drawing) -> Columns:

@@ -19,7 +19,7 @@ from tenpast_protocols.files.samples import (
     tabulate,
 )
 from tenpast_protocols.files.units import as_found, divide, guess
-from tenpast_protocols.ink import Drawing, Floats
+from tenpast_protocols.ink import Drawing, Floats, Stroke
 
 _COLUMNS = ("x", "y", "t", "down", "azimuth", "altitude", "p")
 _FIRST_ROW = re.compile(r"^[ \t]*(?:[-+.\d][-+.,\deE]*[ \t]+){6}[-+.\d]", re.MULTILINE)
@@ -39,7 +39,8 @@ def read_svc(path: Path, truth: bool) -> Iterator[Drawing]:
         if not any(columns[name].any() for name in names):
             columns = {name: values for name, values in columns.items() if name not in names}
     guessed = guess(columns, columns)
-    strokes, air = assemble(split(divide(columns, guessed), down, lifts.cumsum(dtype=float)[~lifts]))
+    whole, runs = Stroke(**divide(columns, guessed)), split(down, lifts.cumsum(dtype=float)[~lifts])
+    strokes, air = assemble((is_down, whole.piece(own)) for is_down, own in runs)
     yield Drawing(path.stem, strokes, air=air, guessed=guessed)
 
 

@@ -80,7 +80,10 @@ class Document:
         pieces = list(self._pieces(item.spans))
         check_runs(len(pieces))
         strokes, air = assemble(
-            (block.down, divide({n: v[start:end] for n, v in block.channels.items()}, self._guessed))
+            (
+                block.down,
+                Stroke(**divide({n: v[start:end] for n, v in block.channels.items()}, self._guessed)),
+            )
             for block, _, start, end in pieces
         )
         inked = [piece for piece in pieces if piece[0].down]

@@ -98,7 +98,12 @@ def divide(channels: Mapping[str, Floats], divisors: Mapping[str, float]) -> dic
 def divided(drawing: Ink, divisors: Mapping[str, float]) -> Ink:
     if all(divisor == 1 for divisor in divisors.values()):
         return drawing
-    return altered(drawing, lambda stroke: Stroke(**divide(stroke.channels(), divisors)))
+
+    def scaled(stroke: Stroke) -> Stroke:
+        own = stroke.channels().items()
+        return stroke.changed(**{name: values / divisors[name] for name, values in own if name in divisors})
+
+    return altered(drawing, scaled)
 
 
 def altered(drawing: Ink, change: Callable[[Stroke], Stroke]) -> Ink:
