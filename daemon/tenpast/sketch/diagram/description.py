@@ -84,6 +84,7 @@ class Shape(Struct, frozen=True, forbid_unknown_fields=True):
     frequency: Annotated[float, Meta(gt=0, le=100)] = 1.0
     stretch: Spread = 0.15
     swing: Annotated[float, Meta(ge=0, le=180)] = 4.0
+    repeats: Spread = 0.05
     joins: tuple[str, ...] = ()
     runs: Literal["any", "across", "down"] = "any"
     count: Annotated[int, Meta(ge=1, le=2)] = 1

@@ -15,7 +15,8 @@ from tenpast.sketch.diagram.symbols import Found, Spot, chosen_symbols, with_joi
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 
-_REOPENED_PIECES, _REOPENED_OF_A_FIGURE = 32, 100
+_REOPENED_PIECES, _REOPENED_OF_A_FIGURE, _OVERDRAFT = 32, 80, 16
+_MOST_FREE = 84
 
 
 class Revision(NamedTuple):
@@ -116,26 +117,25 @@ class DiagramEngine:
         free[pieces.pop(None)] = True
         symbols = {found: own for found, own in pieces.items() if found}
         reopened = self._reopened(scene, symbols, seed)
-        beliefs, kinds = (
-            np.zeros((scene.count, len(description.kinds)), np.float32),
-            np.empty(scene.count, "U40"),
-        )
-        known = np.zeros((len(symbols), scene.count), bool)
-        for line, (found, own) in zip(known, symbols.items(), strict=True):
+        kinds, beliefs = np.full(scene.count, -1), np.zeros((scene.count, len(description.kinds)), np.float32)
+        known = []
+        for found, own in symbols.items():
             kind = description.kinds.index(found.symbol.kind)
-            free[own], kinds[own], beliefs[own, kind] = (
-                found in reopened,
-                found.symbol.kind,
-                found.symbol.confidence,
-            )
-            line[own] = not description.fillers[kind] and (description.figure or found in reopened)
+            for piece in own:
+                free[piece], kinds[piece], beliefs[piece, kind] = (
+                    found in reopened,
+                    kind,
+                    found.symbol.confidence,
+                )
+            if not description.fillers[kind] and (description.figure or found in reopened):
+                known.append(own)
         chosen = []
         if free.any():
-            search = Search(self.model, scene, free, beliefs, known, self._without)
+            search = Search(self.model, scene, free, beliefs, scene.flags(known), self._without)
             choice = search.run()
             chosen = list(chosen_symbols(description, search.groups, choice, free))
         for symbol, own in chosen:
-            kinds[own] = symbol.kind
+            kinds[own] = description.kinds.index(symbol.kind)
         held = [found for found in symbols if found.symbol.corrected and found.parts[0][0] == seed]
         chosen += [(found.symbol, symbols[found]) for found in held]
         return Revision([*reopened, *held], list(with_joins(description, scene, kinds, chosen)))
@@ -146,9 +146,10 @@ class DiagramEngine:
         remoteness = scene.gaps[steps == steps.min()].min(axis=0) + 0.08 * np.minimum(steps, 5)
         distances, present = remoteness.tolist(), set(scene.index.tolist())
         budget = _REOPENED_OF_A_FIGURE if self.model.description.figure else _REOPENED_PIECES
-        reopened = set()
-        for found, own in sorted(symbols.items(), key=lambda item: min(distances[i] for i in item[1])):
-            if budget > 0 and not found.symbol.corrected and present.issuperset(found.symbol.strokes):
+        budget, reopened = min(budget, _MOST_FREE - int((scene.index == seed).sum())), set()
+        for found, own in sorted(symbols.items(), key=lambda item: min(map(distances.__getitem__, item[1]))):
+            whole = not found.symbol.corrected and present.issuperset(found.symbol.strokes)
+            if whole and budget > max(len(own) - _OVERDRAFT, 0):
                 reopened.add(found)
                 budget -= len(own)
         return reopened

@@ -6,9 +6,9 @@ from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.graph import Graph
 from tenpast.sketch.diagram.groups import Groups
 from tenpast.sketch.diagram.kernels.groups import reach
-from tenpast.sketch.diagram.scene import FAR, SPECK, columns, heading, log
+from tenpast.sketch.diagram.scene import FAR, SPECK, columns, heading, log, mean
 
-_NEIGHBOURS = 3
+_NEIGHBOURS, _RUNS = 3, 5
 
 
 def segments(groups: Groups) -> Array:
@@ -31,12 +31,12 @@ def segments(groups: Groups) -> Array:
         np.abs(groups.elongation),
         log(1 - np.abs(groups.elongation)),
         groups.elongation.real,
-        2 * np.abs((squares * shapes).mean(axis=1)),
-        2 * np.abs((squares**2).mean(axis=1)),
-        4 * np.abs((shapes * distances**2).mean(axis=1)),
-        4 * (shapes.imag * distances**2).mean(axis=1),
-        4 * (shapes.imag * shapes.real**2).mean(axis=1),
-        2 * log(distances.std(axis=1)) + 1,
+        2 * np.abs(mean(squares * shapes)),
+        2 * np.abs(mean(squares**2)),
+        4 * np.abs(mean(shapes * distances**2)),
+        4 * mean(shapes.imag * distances**2),
+        4 * mean(shapes.imag * shapes.real**2),
+        2 * log(np.sqrt(np.abs(mean(distances**2) - mean(distances) ** 2))) + 1,
         2 * np.sort(distances)[:, [0, 8, 16, 24, -1]] - 2,
         np.ptp(upright.real, axis=1) - 3,
         np.ptp(upright.imag, axis=1) - 2,
@@ -54,19 +54,23 @@ def order(groups: Groups) -> Array:
     scene, first, last = groups.scene, groups.first, groups.last
     begins = groups.members & (scene.opens | ~np.roll(groups.members, 1, axis=1))
     runs = begins.sum(axis=1)
-    begins[groups.each, first] = False
+    starts = np.argsort(~begins, axis=1, kind="stable")[:, np.arange(_RUNS).clip(max=scene.count - 1)]
+    begun = np.arange(_RUNS) < runs[:, None]
+    sizes = log(np.abs(scene.stroke_spans)[scene.stroke[starts]] / groups.radii[:, None])
     skipped = scene.index[last] - scene.index[first] + 1 - runs
     steps = np.diff(groups.shapes[:, 1::3])
     turns = heading(steps[:, 1:] * steps[:, :-1].conj())
     return columns(
-        runs[:, None] == np.arange(1, 6),
+        begun,
+        (2 * sizes - 1) * begun,
+        4 * np.diff(sizes) * begun[:, 1:],
         np.log(runs),
         np.log1p(np.maximum(skipped, 0)),
         scene.is_latest[last],
         np.log1p(scene.index[first].clip(max=4)),
         scene.pause_before[first] * scene.opens[first],
         scene.pause_after[last] * scene.closes[last],
-        np.where(begins, scene.pause_before, -2).max(axis=1) * (runs > 1),
+        scene.pause_before[starts[:, 1:]] * begun[:, 1:],
         2 * np.abs(groups.shapes[:, ::4]) - 2,
         np.abs(groups.shapes[:, -1] - groups.shapes[:, 0]) - 1.5,
         turns.real,
@@ -99,9 +103,6 @@ def surroundings(groups: Groups, graph: Graph) -> Array:
         | (scene.stroke[near] == scene.stroke[groups.last, None]),
     ]
     spread = np.where(groups.members, FAR, np.abs(scene.middles - centres) / radii)
-    host_span = scene.stroke_spans[groups.hosts] + SPECK * (1 + 1j)
-    offsets = groups.clouds - scene.stroke_middles[groups.hosts, None]
-    x, y = 2 * offsets.real / host_span.real[:, None], 2 * offsets.imag / host_span.imag[:, None]
     return columns(
         2 * (within * weights * chances).sum(axis=1) / ((within * weights).sum(axis=1) + 1e-6),
         2 * (within * (1 - chances)).max(axis=1, initial=0),
@@ -115,13 +116,23 @@ def surroundings(groups: Groups, graph: Graph) -> Array:
         *(feature * (gaps < FAR) for feature in beside),
         *(np.log1p(((spread < ring) * scene.lengths).sum(axis=1) / groups.radii) for ring in (0.9, 1.6, 2.6)),
         groups.members[groups.each, scene.stroke_starts[groups.hosts]],
-        2 * log(groups.radii / np.abs(host_span)) + 2,
-        2 * np.abs(x.mean(axis=1)),
+        *_placing(groups, scene.stroke_middles[groups.hosts], scene.stroke_spans[groups.hosts]),
+        *_placing(groups, *(each[groups.hosts] for each in scene.clusters)),
+    )
+
+
+def _placing(groups: Groups, middles: Array, spans: Array) -> list[Array]:
+    """Where each group lies in a box."""
+    spans, offsets = spans + SPECK * (1 + 1j), groups.clouds - middles[:, None]
+    x, y = 2 * offsets.real / spans.real[:, None], 2 * offsets.imag / spans.imag[:, None]
+    return [
+        2 * log(groups.radii / np.abs(spans)) + 2,
+        2 * np.abs(mean(x)),
         2 * np.abs(x).min(axis=1),
         np.ptp(x, axis=1),
-        *(2 * each for each in (y.min(axis=1), y.mean(axis=1), y.max(axis=1))),
-        2 * np.hypot(x, y).mean(axis=1) - 1,
-    )
+        *(2 * each for each in (y.min(axis=1), mean(y), y.max(axis=1))),
+        2 * mean(np.sqrt(x**2 + y**2)) - 1,
+    ]
 
 
 def succession(groups: Groups, beliefs: Array) -> Array:

@@ -1,5 +1,7 @@
 """How well ink fits the forms in a description, and where a form says that its ink should be."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tenpast.geometry.jit import Array
@@ -9,8 +11,17 @@ from tenpast.sketch.diagram.kernels.groups import CLOUD_POINTS, reach
 from tenpast.sketch.diagram.kernels.matching import GRID, GRID_REACH, match_forms
 
 _TURNS = 16
-_ON_FORM = 0.22  # radii
-_STRAY, _MISSING, _NOTHING = 0.07, 0.09, 6.0
+_ON_FORM = 0.35  # radii
+_LAID_OUT_OF = 8
+_STRAY, _MISSING = 0.07, 0.09
+_PLAUSIBLE, _CUT, _AS_FILLER = 2.5, 0.5, 0.1
+
+
+class Fits(NamedTuple):
+    """By group and form."""
+
+    costs: Array
+    poses: Array
 
 
 def cloud_of(parts: list[Array]) -> tuple[Array, Array]:
@@ -40,10 +51,9 @@ class Forms:
         cells = (side + 1j * side[:, None]).astype(np.complex64).reshape(-1, 1, 1)
         self._fields = np.hstack([np.abs(cells - poses.astype(np.complex64)).min(axis=2) for poses in posed])
 
-    def match(self, groups: Groups) -> tuple[Array, Array]:
-        return match_forms(
-            groups.shapes, self._fields, self._posed, self._parts, self._constraints, self._bounds
-        )
+    def match(self, groups: Groups, start: int = 0) -> Fits:
+        tables = (self._fields, self._posed, self._parts, self._constraints, self._bounds)
+        return Fits(*match_forms(groups.shapes[start:], *tables))
 
     def by_kind(self, costs: Array) -> Array:
         """The least of each cost, and of their sum, among the forms of each kind that has any."""
@@ -52,22 +62,21 @@ class Forms:
 
     def chances(self, groups: Groups, costs: Array) -> Array:
         """Of each kind and then of none, by the description alone."""
-        description, likelihood = self._description, np.exp(-self.by_kind(costs)[..., -1])
-        odds = np.zeros((len(groups), len(description.kinds) + 1), np.float32)
-        odds[:, self._kinds[self._starts]], odds[:, -1] = likelihood, np.exp(-_NOTHING)
-        for kind in description.having("wire")[:1]:
-            odds[:, description.kinds.index(kind)] = 0.3 * odds[:, -1] * (groups.first == groups.last)
+        scene, members = groups.scene, groups.members
+        cuts = ((members != np.roll(members, 1, axis=1)) & ~scene.opens).sum(axis=1, keepdims=True)
+        odds = np.ones((len(groups), len(self._description.kinds) + 1), np.float32)
+        odds[:, :-1] = _AS_FILLER * self._description.fillers
+        odds[:, self._kinds[self._starts]] = np.exp(_PLAUSIBLE - self.by_kind(costs)[..., -1] - _CUT * cuts)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def expected(self, groups: Groups, costs: Array, poses: Array, picks: Array, kinds: Array) -> Array:
-        """Top-down: lay each pick's form over the page, and take the pieces that lie on it."""
-        scene = groups.scene
-        forms = np.where(self._kinds == kinds[:, None], _surprise(costs[picks]), np.inf).argmin(axis=1)
-        laid = (
-            self._posed[forms, poses[picks, forms]] * groups.radii[picks, None] + groups.centres[picks, None]
-        )
-        distances = reach(scene.paths[:, 1::2].ravel(), laid).reshape(scene.count, 4, len(picks))
-        return np.asarray((distances.mean(axis=1) < _ON_FORM * groups.radii[picks]).T)
+    def expected(self, groups: Groups, fits: Fits) -> Array:
+        """Top-down: lay the best-fitting forms over the page, and take the pieces that lie on each."""
+        scene, surprises = groups.scene, _surprise(fits.costs)
+        picks = np.argsort(surprises.min(axis=1), kind="stable")[: 1 + len(groups) // _LAID_OUT_OF]
+        forms, radii = surprises[picks].argmin(axis=1), groups.radii[picks, None]
+        laid = self._posed[forms, fits.poses[picks, forms]] * radii + groups.centres[picks, None]
+        distances = reach(scene.paths[:, 1::3].ravel(), laid).reshape(scene.count, -1, len(picks))
+        return np.asarray(_ON_FORM * radii > distances.max(axis=1).T)
 
 
 def _surprise(costs: Array) -> Array:

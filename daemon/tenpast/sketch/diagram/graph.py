@@ -22,6 +22,9 @@ class Graph(NamedTuple):
     chances: Array
 
 
+NO_LINKS = Graph(np.zeros((0, 2), np.int64), np.zeros(0))
+
+
 def links_among(scene: Scene, free: Array) -> Array:
     """Pairs of free pieces that are close in space or in time, the earlier first."""
     pieces = np.flatnonzero(free)
@@ -103,8 +106,7 @@ def propose(scene: Scene, free: Array, graph: Graph) -> Array:
 
 
 def distinct(members: Array) -> Array:
-    """Where each group first occurs, leaving out the empty one."""
-    first = {np.packbits(np.zeros(members.shape[1], bool)).tobytes(): -1}
-    for place, packed in enumerate(np.packbits(members, axis=1)):
-        first.setdefault(packed.tobytes(), place)
-    return np.array(list(first.values())[1:], np.int64)
+    """Each group where it first occurs, leaving out the empty one."""
+    packed = np.packbits(members, axis=1)
+    first = np.sort(np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)[1])
+    return np.asarray(members[first[packed[first].any(axis=1)]])

@@ -6,7 +6,7 @@ import numpy as np
 
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.kernels.groups import clouds_of, pool
-from tenpast.sketch.diagram.scene import FAR, SPECK, Scene, heading
+from tenpast.sketch.diagram.scene import FAR, SPECK, Scene, heading, mean
 
 
 class Groups:
@@ -18,12 +18,12 @@ class Groups:
         self.first = members.argmax(axis=1)
         self.last = scene.count - 1 - members[:, ::-1].argmax(axis=1)
         self.clouds = clouds_of(members, scene.paths, scene.lengths)
-        self.centres = self.clouds.mean(axis=1)
+        self.centres = mean(self.clouds)
         offsets = self.clouds - self.centres[:, None]
-        self.radii = np.sqrt((offsets.real**2 + offsets.imag**2).mean(axis=1)) + SPECK / 10
+        self.radii = np.sqrt(mean(offsets.real**2 + offsets.imag**2)) + SPECK / 10
         self.shapes = offsets / self.radii[:, None]
         """The clouds, centred and at unit radius."""
-        self.elongation = (self.shapes**2).mean(axis=1)
+        self.elongation = mean(self.shapes**2)
         self.axes = heading(np.sqrt(self.elongation))
 
     def __len__(self) -> int:

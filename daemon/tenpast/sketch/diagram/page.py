@@ -55,7 +55,10 @@ class Page:
         low, high = complex(x.min(), y.min()), complex(x.max(), y.max())
         self._boxes = np.append(self._boxes, [[(low + high) / 2, high - low]], axis=0)
         usual = statistics.median(np.abs(self._boxes[-_RECENT:, 1]).tolist())
-        tolerance = max(0.008 * abs(high - low), 0.03 * min(usual, 4 * abs(high - low)), _grain(stroke))
+        size = abs(high - low)
+        tolerance = max(
+            0.008 * size, 0.03 * min(usual, 4 * size), min(_grain(stroke), 0.06 * max(usual, size))
+        )
         cuts = find_cuts(x, y, np.zeros(len(x)) if stroke.t is None else stroke.t, tolerance)
         before = self.traces[self.latest].stroke.t if self.traces else None
         pause = math.nan if before is None or stroke.t is None else max(stroke.t[0] - before[-1], 0.0)

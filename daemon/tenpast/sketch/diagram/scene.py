@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tenpast.geometry.jit import Array
-from tenpast.sketch.diagram.kernels.groups import reach
+from tenpast.sketch.diagram.kernels.groups import pool, reach
 from tenpast.sketch.diagram.kernels.splitting import PIECE_POINTS
 from tenpast.sketch.diagram.page import Trace
 
@@ -20,6 +20,11 @@ def log(values: Array) -> Array:
     return np.asarray(np.log(values + SPECK) / 2)
 
 
+def mean(lines: Array) -> Array:
+    """Of each line. At these sizes, NumPy's own spends most of its time on its arguments."""
+    return np.asarray(np.add.reduce(lines, 1) / lines.shape[1])
+
+
 def heading(steps: Array) -> Array:
     return np.asarray(steps / (np.abs(steps) + 1e-9))
 
@@ -28,7 +33,7 @@ def columns(*features: ArrayLike) -> Array:
     """Features side by side, held within bounds so that stray ink can't swamp a network."""
     arrays = map(np.asarray, features)
     rows = np.concatenate([a if a.ndim == 2 else a[:, None] for a in arrays], axis=1, dtype=np.float32)
-    return np.asarray(np.clip(rows, -4, 4, out=rows))
+    return np.asarray(np.minimum(np.maximum(rows, -4), 4))
 
 
 class Scene:
@@ -43,14 +48,14 @@ class Scene:
         self.index = np.array([trace.index for trace in traces])[self.stroke]
         self.is_latest = self.index == latest
         spans = np.array([trace.span for trace in traces])
-        unit = max(float(np.abs(spans).mean()), 1e-9)
-        self.stroke_spans = spans / unit
-        self.stroke_middles = (np.array([trace.middle for trace in traces]) - traces[0].middle) / unit
+        middles = np.array([trace.middle for trace in traces]) - traces[0].middle
+        unit = max(np.abs(spans).sum() / len(spans), 1e-3 * np.abs(middles).max(), 1e-9)
+        self.stroke_spans, self.stroke_middles = spans / unit, middles / unit
         self.paths = (np.concatenate([trace.paths for trace in traces]) - traces[0].middle) / unit
         self.lengths = np.abs(np.diff(self.paths)).sum(axis=1) + 1e-4
         self.weights = np.sqrt(self.lengths).astype(np.float32)
         self.chords = heading(self.paths[:, -1] - self.paths[:, 0])
-        self.middles = self.paths[:, PIECE_POINTS // 2 - 1 : PIECE_POINTS // 2 + 1].mean(axis=1)
+        self.middles = mean(self.paths[:, PIECE_POINTS // 2 - 1 : PIECE_POINTS // 2 + 1])
         self.opens = np.diff(self.stroke, prepend=-1) > 0
         self.closes = np.append(self.opens[1:], True)
 
@@ -65,6 +70,23 @@ class Scene:
         gaps = self.reaches.min(axis=1)
         self.gaps = np.minimum(gaps, gaps.T)
         self.same_stroke = self.stroke[:, None] == self.stroke
+
+    def flags(self, groups: Sequence[list[int]]) -> Array:
+        """A line for each group, which marks its pieces."""
+        members = np.zeros((len(groups), self.count), bool)
+        for line, pieces in zip(members, groups, strict=True):
+            line[pieces] = True
+        return members
+
+    @cached_property
+    def clusters(self) -> tuple[Array, Array]:
+        """For each stroke, the middle and span of the box around it and the strokes that its box meets."""
+        middles, spans = self.stroke_middles, self.stroke_spans + 0.1 * (1 + 1j) * np.abs(self.stroke_spans)
+        offsets, room = middles - middles[:, None], (spans + spans[:, None]) / 2
+        meets = (np.abs(offsets.real) <= room.real) & (np.abs(offsets.imag) <= room.imag)
+        corners = np.column_stack([middles - spans / 2, -middles - spans / 2]).astype(np.complex64)
+        low, high = pool(meets, corners.view(np.float32), True).view(np.complex64).T * np.array([[1], [-1]])
+        return (low + high) / 2, high - low
 
     @cached_property
     def features(self) -> Array:

@@ -1,6 +1,6 @@
 """From chosen pieces to symbols, and what each is joined to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -61,15 +61,19 @@ def chosen_symbols(
     left = enumerate(np.flatnonzero(free & ~picked.any(axis=0)).tolist())
     for (kind, *_), run in groupby(left, lambda at: (as_filler[at[1]], scene.stroke[at[1]], at[1] - at[0])):
         chosen.append((kind, [piece for _, piece in run]))
+    lines = beliefs.astype(float).round(4)
     for kind, pieces in chosen:
-        chances = [round(chance, 4) for chance in beliefs[pieces].mean(axis=0).tolist()]
-        others = sorted((k for k in range(len(chances)) if k != kind), key=lambda k: -chances[k])
+        chances = lines[max(pieces, key=scene.lengths.__getitem__)].tolist()
+        ranked = sorted(range(len(chances)), key=chances.__getitem__, reverse=True)
+        others = [
+            Alternative(description.kinds[k], chances[k]) for k in ranked[: _ALTERNATIVES + 1] if k != kind
+        ]
         symbol = symbol_of(
             description.kinds[kind],
             (scene.parts[piece] for piece in pieces),
             confidence=chances[kind],
             doubtful=chances[kind] < _DOUBT,
-            alternatives=tuple(Alternative(description.kinds[k], chances[k]) for k in others[:_ALTERNATIVES]),
+            alternatives=tuple(others[:_ALTERNATIVES]),
         )
         yield symbol, pieces
 
@@ -77,14 +81,21 @@ def chosen_symbols(
 def with_joins(
     description: Description, scene: Scene, kinds: Array, symbols: Sequence[tuple[Symbol, list[int]]]
 ) -> Iterator[Found]:
-    """`kinds` names the kind of every piece in the scene."""
-    wires = description.having("wire")
-    conducting = np.isin(kinds, [*wires, *description.having("symbol")])
+    """`kinds` gives the kind of every piece in the scene, or -1."""
+
+    def pieces_of(names: Collection[str]) -> Array:
+        return np.asarray(np.array([*(kind in names for kind in description.kinds), False])[kinds])
+
+    wires, bodies = description.having("wire"), description.having("symbol")
+    conducting = pieces_of([*wires, *bodies])
+    links = [pieces for symbol, pieces in symbols if description.shapes[symbol.kind].role == "link"]
+    from_tips = iter(reach(Groups(scene, scene.flags(links)).tips.ravel(), scene.paths) if links else ())
     for symbol, pieces in symbols:
         shape, parts = description.shapes[symbol.kind], symbol.parts or ()
         if shape.role == "link":
-            ends = np.isin(kinds, shape.joins or description.having("symbol"))
-            yield Found(symbol, parts, *_linked(scene, pieces, ends))
+            barred = FAR * ~pieces_of(shape.joins or bodies)
+            tail, head = (_nearest(scene, next(from_tips) + barred, _LINK_REACH) for _ in range(2))
+            yield Found(symbol, parts, tail, head)
         elif wires and shape.role in ("wire", "symbol"):
             limit = _WIRE_REACH if shape.role == "wire" else _TOUCH
             yield Found(symbol, parts, targets=_touched(scene, pieces, conducting, limit))
@@ -92,24 +103,20 @@ def with_joins(
             yield Found(symbol, parts)
 
 
-def _linked(scene: Scene, pieces: list[int], ends: Array) -> list[tuple[Spot, ...]]:
-    """What lies at a link's tail, and at its head."""
-    members = np.zeros((1, scene.count), bool)
-    members[0, pieces] = True
-    distances = reach(Groups(scene, members).tips[0], scene.paths) + FAR * ~ends
-    return [(scene.parts[line.argmin()][:2],) if line.min() < _LINK_REACH else () for line in distances]
+def _nearest(scene: Scene, distances: Array, limit: float) -> tuple[Spot, ...]:
+    piece = distances.argmin()
+    return (scene.parts[piece][:2],) if distances[piece] < limit else ()
 
 
 def _touched(scene: Scene, pieces: list[int], conducting: Array, limit: float) -> tuple[Spot, ...]:
     """What each run of pieces goes on into, or else the nearest thing to its end."""
-    touched = []
-    others = conducting.copy()
-    others[pieces] = False
+    touched: list[Spot] = []
+    barred = FAR * ~conducting
+    barred[pieces] = FAR
     for piece in pieces:
         for step, probe, lifted in ((-1, 0, scene.opens), (1, 2, scene.closes)):
             if lifted[piece]:
-                distances = np.where(others, scene.reaches[piece, probe], FAR)
-                touched += [int(distances.argmin())] if distances.min() < limit else []
-            elif others[piece + step]:
-                touched.append(piece + step)
-    return tuple(scene.parts[piece][:2] for piece in touched)
+                touched += _nearest(scene, scene.reaches[piece, probe] + barred, limit)
+            elif not barred[piece + step]:
+                touched.append(scene.parts[piece + step][:2])
+    return tuple(touched)

@@ -21,6 +21,9 @@ class Line:
     bow: float = 0.0
     """How far the middle of its longest side bends out."""
 
+    def reversed(self) -> "Line":
+        return replace(self, knots=self.knots[::-1])
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -77,7 +80,7 @@ def doodle(dice: Dice, kind: str) -> Draft:
     """A stray line, bend, ring or scribble about 1 across."""
     part = dice.choice(
         [
-            Part("line", np.array([-0.5, 0.5 + 0j])),
+            *[Part("line", np.array([-0.5, 0.5 + 0j]))] * 2,
             Part("line", dice.offsets(0.35, dice.randint(2, 4))),
             Part("curve", dice.offsets(0.35, dice.randint(3, 7))),
             Part("ellipse", np.array([0, complex(dice.uniform(0.1, 0.5), dice.uniform(0.1, 0.5))])),

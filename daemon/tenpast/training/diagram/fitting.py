@@ -8,6 +8,7 @@ import numpy as np
 
 from tenpast.geometry.appearance import IMAGE_FEATURES
 from tenpast.geometry.jit import Array
+from tenpast.geometry.network import Network
 from tenpast.sketch.diagram.constellation import Constellation
 from tenpast.sketch.diagram.description import Description
 from tenpast.sketch.diagram.graph import link_features, links_among
@@ -21,12 +22,21 @@ from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing
 
 # Work is set in strokes, so that a fit takes about as long whatever the domain and however much ink is given.
-SIMULATED_STROKES, _LABELLED_STROKES, _MOST_VARIANTS = 30_000, 22_000, 30
+SIMULATED_STROKES, _LABELLED_STROKES, _MOST_VARIANTS = 45_000, 22_000, 30
 _LINKS = Recipe(hidden=(64, 32), epochs=4, batch=256)
 _JUDGE = Recipe(hidden=(128, 64), epochs=6, batch=256, rate=2e-3, decay=3e-2, dropout=0.05)
-_FIRST_SHARE = 0.3
+_FIRST_SHARE, _LINK_NOISE = 0.3, 1.0
 _DEAF_TO_TOP_DOWN, _DEAF_TO_SOURCE = 0.3, 0.08
 _LEAST_ROWS = 30_000
+
+
+class _Unsure(Network):
+    """Links as they will be on a stranger's ink, so that the judge meets wrong groups and learns to tell."""
+
+    def __call__(self, rows: Array) -> Array:
+        noise = np.random.default_rng(len(rows)).normal(0, _LINK_NOISE, (len(rows), 2))
+        odds = (super().__call__(rows) + 1e-3) * np.exp(noise)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def fit(
@@ -97,7 +107,8 @@ def _axes(truths: Sequence[Truth]) -> Array:
 
 
 def _fit_judge(model: DiagramModel, truths: Sequence[Truth], top_down: bool) -> DiagramModel:
-    examples = Examples.joined(_group_examples(model, truth, top_down) for truth in truths)
+    unsure = replace(model, links=model.links and _Unsure(model.links.widths, model.links.weights))
+    examples = Examples.joined(_group_examples(unsure, truth, top_down) for truth in truths)
     chance, rows = np.random.default_rng(0), examples.rows
     first_reading = chance.random(len(rows)) < _DEAF_TO_TOP_DOWN
     for source, inputs in model.sources.items():

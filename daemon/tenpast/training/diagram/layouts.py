@@ -57,46 +57,49 @@ class Layout:
             end = corners.setdefault(here + step, (here + step) * pitch * tilt + dice.offset(0.3))
             if pendant and here + step == list(corners)[-1] and dice.chance(0.28):
                 del corners[here + step]
-                yield from self._branch(wire, [self._pick(pendant)], start, (start + end) / 2)
+                kinds = self._series(inline, int(dice.chance(0.4)))
+                end = start + (end - start) * (dice.uniform(0.6, 0.9) if kinds else 0.5)
+                yield from self._branch(wire, [*kinds, self._pick(pendant)], start, end)
             else:
-                count = dice.weighted({0: 0.3 * (len(edges) > 1), 1: 0.6, 2: 0.12}) if inline else 0
-                kinds = [self._pick(inline) for _ in range(count)]
-                yield from self._branch(wire, kinds[:1] * count if dice.chance(0.4) else kinds, start, end)
+                count = dice.weighted({0: 0.3 * (len(edges) > 1), 1: 0.6, 2: 0.1})
+                yield from self._branch(wire, self._series(inline, count), start, end)
                 here += step
 
+    def _series(self, choices: list[str], count: int) -> list[str]:
+        kinds = [self._pick(choices) for _ in range(count if choices else 0)]
+        return kinds * 2 if len(kinds) == 1 and self._dice.chance(self._shapes[kinds[0]].repeats) else kinds
+
     def _branch(self, wire: str, kinds: list[str], start: complex, end: complex) -> Iterator[Draft]:
+        """Symbols in series. One with a single terminal comes last, and ends the branch."""
         dice, heading, pen = self._dice, (end - start) / abs(end - start), start
-
-        def wire_to(*points: complex) -> Draft:
-            corner = [points[0] + heading * ((points[1] - points[0]) / heading).real]
-            askew = abs(corner[0] - points[1]) > 0.5 and abs(corner[0] - points[0]) > 0.3
-            return Draft(wire, [Line(np.array([points[0], *corner * bool(askew), *points[1:]]))])
-
-        for nth, kind in enumerate(kinds):
-            symbol = self._draft(kind)
-            if len(symbol.terminals) == 1:
-                symbol = symbol.moved(
-                    heading * (-1 if (symbol.knots.mean() - symbol.terminals[0]).real < 0 else 1)
-                )
-                yield wire_to(pen, end - heading * abs(dice.gauss(0, 0.2)))
-                yield symbol.moved(1, end - symbol.terminals[0])
-                return
-            middle = start + (end - start) * (nth + dice.uniform(0.4, 0.6)) / len(kinds)
-            symbol = symbol.moved(heading / len(kinds) ** 0.5, middle)
-            entry, out = sorted(
-                symbol.terminals[:2] or (middle - heading, middle + heading), key=lambda z: (z / heading).real
-            )
-            if abs(symbol.lines[0].knots[0] - out) < 0.4:
-                symbol = replace(
-                    symbol, lines=[replace(line, knots=line.knots[::-1]) for line in symbol.lines]
-                )
-            yield wire_to(pen, entry)
+        symbols = [self._draft(kind) for kind in kinds]
+        pendant = symbols.pop() if symbols and len(symbols[-1].terminals) == 1 else None
+        pitch = abs(end - start) / max(len(symbols), 1)
+        if len(symbols) == 2 and kinds[0] == kinds[1] and dice.chance(0.8):
+            symbols = [symbols[0], symbols[0].moved(dice.about(1, 0.1) * swing(dice, self._shapes[kinds[0]]))]
+            pitch = float(np.ptp(symbols[0].knots.real)) * dice.uniform(1.2, 1.8)
+        for nth, symbol in enumerate(symbols):
+            along = pitch * (nth - (len(symbols) - 1) / 2) + dice.gauss(0, 0.03 * pitch)
+            middle = (start + end) / 2 + heading * along
+            symbol = symbol.moved(heading / len(symbols) ** 0.4, middle)
+            ends = symbol.terminals[:2] or (middle - heading, middle + heading)
+            entry, out = sorted(ends, key=lambda terminal: (terminal / heading).real)
+            if len(symbol.lines) == 1 and abs(symbol.knots[0] - out) < abs(symbol.knots[0] - entry):
+                symbol = replace(symbol, lines=[symbol.lines[0].reversed()])
+            if not nth or abs(entry - pen) > 1 or len(symbol.lines) == 1:
+                yield Draft(wire, [_elbow(pen, entry, heading)])
             yield symbol
             for third in symbol.terminals[2:]:
                 away = 1j * heading * np.sign(((third - entry) / heading).imag) * dice.uniform(1, 3)
                 yield Draft(wire, [Line(np.array([third + away, third]))])
             pen = out
-        yield wire_to(end, pen) if dice.chance(0.1) else Draft(wire, [Line(wire_to(end, pen).knots[::-1])])
+        end = pen + heading * max(((end - pen) / heading).real, 0.6) if pendant else end
+        onward = _elbow(end, pen, heading)
+        yield Draft(wire, [onward if dice.chance(0.1) else onward.reversed()])
+        if pendant:
+            pendant = pendant.moved(1, -pendant.terminals[0])
+            facing = heading * np.sign(pendant.knots.mean().real + 1e-9)
+            yield pendant.moved(facing, end + heading * abs(dice.gauss(0, 0.25)))
 
     def _linked(self) -> Iterator[Draft]:
         """Rows of symbols, each linked to its neighbour or to some in the row above."""
@@ -208,6 +211,12 @@ class Layout:
                 )
                 drafts.insert(dice.randint(0, len(drafts)), stray.moved(dice.about(size, 0.4), place))
         return drafts
+
+
+def _elbow(start: complex, end: complex, heading: complex) -> Line:
+    corner = start + heading * ((end - start) / heading).real
+    askew = abs(corner - end) > 0.5 and abs(corner - start) > 0.3
+    return Line(np.array([start, corner, end] if askew else [start, end]))
 
 
 def _edge(symbol: Draft, toward: Draft) -> complex:

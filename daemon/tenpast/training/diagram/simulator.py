@@ -40,11 +40,16 @@ class Hand:
     def __init__(self, dice: Dice, description: Description) -> None:
         self._dice, self._description = dice, description
         small = 0.4 if description.figure else 1.0
-        self._pixels, self._density = dice.about(32, 0.35) / small, dice.about(18, 0.35)
+        self._pixels, self._density = dice.about(32, 0.35) / small, dice.about(18, 0.45)
         self._slip, self._wobble = small * dice.about(0.06, 0.4), dice.about(0.016, 0.4)
         self._flow, self._hooks = dice.uniform(0.3, 1), dice.uniform(0, 1) ** 2 * 0.7
         self._hook, self._rounding = small * dice.about(0.13, 0.4), dice.choice((1, 1, 3, 5))
         self._hesitancy, self._timed, self._whole = dice.about(1, 0.4), dice.chance(0.8), dice.chance(0.7)
+        self._jitter, self._easing = dice.about(0.5, 0.5) if dice.chance(0.15) else 0.15, 0.12
+        if dice.chance(0.12):
+            # A program, or a ruler.
+            self._wobble = self._hooks = self._easing = 0.0
+        self._overshoot = self._slip * (dice.uniform(1, 3) if description.split == "junctions" else 1)
         self._clock = 0.0
         self._last: Draft | None = None
 
@@ -58,8 +63,7 @@ class Hand:
                 if abs(curve[-1] - pen) < min(abs(curve[0] - pen), 3 * self._slip) and dice.chance(0.5):
                     curve = curve[::-1]
                 if self._runs_on(before, draft, abs(curve[0] - pen)):
-                    jump = pen - curve[0]
-                    bridge = np.linspace(pen, curve[0], 2 + int(abs(jump) * self._density))[1:-1]
+                    bridge = np.linspace(pen, curve[0], 2 + int(abs(pen - curve[0]) * self._density))[1:-1]
                     stroke.append((draft, np.concatenate([bridge, curve])))
                     continue
                 yield stroke
@@ -76,8 +80,8 @@ class Hand:
                 backwards = (end[-5] - end[-1]) / (abs(end[-5] - end[-1]) + 1e-9)
                 flick = backwards * np.exp(1j * dice.gauss(0, 1.1)) * dice.about(self._hook, 0.5)
                 end[-4:] = end[-1] + flick * np.linspace(0, 1, 4) * min(1, length(points))
-        points = (points + dice.offsets(0.15 / self._pixels, len(points))) * self._pixels
-        usual = 0.22 if movements[0][0] is self._last else 0.55
+        points = (points + dice.offsets(self._jitter / self._pixels, len(points))) * self._pixels
+        usual = 0.22 if self._last and movements[0][0].kind == self._last.kind else 0.55
         times = self._clock + self._hesitancy * dice.about(usual, 0.7) + np.arange(len(points)) / 100
         self._clock, self._last = times[-1], movements[-1][0]
         points = points.round() if self._whole else points
@@ -107,7 +111,7 @@ class Hand:
             for line in lines:
                 time += dice.uniform(1, 6) * dice.chance(0.05 * (line is not lines[0])) + 1e-3
                 backwards = dice.chance(0.15 if len(lines) > 1 or self._description.figure else 0.03)
-                timed.append((time, draft, replace(line, knots=line.knots[::-1]) if backwards else line))
+                timed.append((time, draft, line.reversed() if backwards else line))
         if self._description.split == "junctions":
             for nth, ((_, draft, line), (_, other, _)) in enumerate(pairwise(timed)):
                 # Both arms, or both legs, in one sweep.
@@ -117,13 +121,13 @@ class Hand:
                     and len(draft.lines) == 1
                     and dice.chance(0.5)
                 ):
-                    timed[nth] = (timed[nth][0], draft, replace(line, knots=line.knots[::-1]))
+                    timed[nth] = (timed[nth][0], draft, line.reversed())
         return [(draft, line) for _, draft, line in sorted(timed, key=lambda each: each[0])]
 
     def _broken(self, line: Line) -> list[Line]:
         """The pen may lift at a corner, or leave a gap in a line."""
         dice, knots = self._dice, line.knots
-        if 2 < len(knots) < 6 and not line.smooth and dice.chance(0.2):
+        if dice.chance(0.04 * (len(knots) > 4) if line.smooth else 0.2 * (2 < len(knots) < 6)):
             corner = dice.randint(1, len(knots) - 2)
             return [
                 replace(line, knots=knots[: corner + 1]),
@@ -140,14 +144,14 @@ class Hand:
         dice, knots = self._dice, line.knots.copy()
         for end, inner in ((0, 1), (-1, -2)):
             way = knots[end] - knots[inner]
-            knots[end] += way * np.clip(dice.gauss(0, self._slip) / (abs(way) + 1e-9), -0.25, 0.35)
+            knots[end] += way * np.clip(dice.gauss(0, self._overshoot) / (abs(way) + 1e-9), -0.25, 0.35)
         if line.smooth:
             return stretched(spline(knots), 4 + int(self._density * length(knots) ** 0.75))
         sides, longest = [], np.abs(np.diff(knots)).max()
         for start, stop in pairwise(knots.tolist()):
             span = abs(stop - start)
             pace = np.linspace(0, 1, 3 + int(self._density * span**0.6))
-            pace -= 0.12 * np.sin(2 * np.pi * pace)
+            pace -= self._easing * np.sin(2 * np.pi * pace)
             bow = dice.gauss(0, 1.5 * self._wobble) + (line.bow / span if span > 0.99 * longest else 0)
             bend = bow * np.sin(np.pi * pace) + dice.gauss(0, 0.6 * self._wobble) * np.sin(2 * np.pi * pace)
             sides.append(start + (stop - start) * (pace + 1j * bend))

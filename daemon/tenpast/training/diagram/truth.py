@@ -16,7 +16,7 @@ from tenpast.training.simulation.curves import bounds, squeezed, warped
 from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing, Stroke
 
-_SCENE_STROKES, _SCENE_PIECES = 60, 300
+_SCENE_STROKES, _SCENE_PIECES = 100, 450
 _RIGHT, _WRONG, _BEST_ON_OFFER = 0.82, 0.68, 0.55  # points in common, over points in either
 
 

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from tenpast.geometry.jit import Array, kernel
-from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, unit
+from tenpast.geometry.jit import Array, inner, kernel
+from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, put, unit
 
 GRID, GRID_REACH = 24, 2.4
 MAX_PARTS = 16
+_NO_MATCH = 0.17  # radii: a form that leaves ink this far astray gets no closer look
 RELATIONS = ("parallel", "perpendicular", "equal", "longer", "meets", "inside")
 _PARALLEL, _PERPENDICULAR, _EQUAL, _LONGER, _MEETS = range(5)
 
@@ -16,12 +17,16 @@ _PARALLEL, _PERPENDICULAR, _EQUAL, _LONGER, _MEETS = range(5)
 @kernel
 def violation(points: Array, parts: Array, constraints: Array) -> float:
     """The mean Gaussian cost of constraints (relation, part, part) on ink of unit radius."""
+    if not len(constraints):
+        return 0.0
     sums = np.zeros((MAX_PARTS, 4), np.complex128)
     for i in range(len(points)):
         for k, term in enumerate((1 + 0j, points[i], points[i] * points[i], norm(points[i]) ** 2 + 0j)):
             sums[parts[i], k] += term
     for part in range(MAX_PARTS):
-        share = 1 / (sums[part, 0].real + TINY)
+        if sums[part, 0].real == 0:
+            continue
+        share = 1 / sums[part, 0].real
         middle = sums[part, 1] = sums[part, 1] * share
         sums[part, 2] = unit(sums[part, 2] * share - middle * middle)
         sums[part, 3] = math.sqrt(max(sums[part, 3].real * share - norm(middle) ** 2, 0.0))
@@ -43,8 +48,8 @@ def violation(points: Array, parts: Array, constraints: Array) -> float:
         elif relation == _MEETS:
             error = 9.0
             for i in range(len(points)):
-                for j in range(len(points)):
-                    if parts[i] == a and parts[j] == b:
+                for j in range(len(points) if parts[i] == a else 0):
+                    if parts[j] == b:
                         error = min(error, (norm(points[i] - points[j]) / 0.35) ** 2)
         else:
             outermost = (norm(sums[a, 1] - sums[b, 1]) + sums[a, 3].real) / (sums[b, 3].real + TINY)
@@ -62,33 +67,52 @@ def match_forms(
     `fields` holds each grid cell's distance from each pose of each form, so that trying them all is one sum.
     """
     forms, poses, size = posed.shape
-    costs = np.zeros((len(clouds), forms, 3), np.float32)
-    chosen, nearest = np.zeros((len(clouds), forms), np.int64), np.zeros(size, np.int64)
+    costs, chosen = np.zeros((len(clouds), forms, 3), np.float32), np.zeros((len(clouds), forms), np.int64)
     for c in range(len(clouds)):
         totals = np.zeros(forms * poses, np.float32)
         for point in clouds[c]:
             column = int(clip((point.real / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0))
-            line = int(clip((point.imag / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0))
+            field = fields[
+                int(clip((point.imag / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0)) * GRID + column
+            ]
             for k in range(len(totals)):
-                totals[k] += fields[line * GRID + column, k]
+                totals[k] += field[k]
         for form in range(forms):
-            pose = 0
+            pose, least = 0, totals[form * poses]
             for k in range(poses):
-                pose = k if totals[form * poses + k] < totals[form * poses + pose] else pose
-            chosen[c, form], costs[c, form, 0] = pose, totals[form * poses + pose] / size
-            for i in range(size):
-                missing, stray = 1e9, 1e9
-                for j in range(size):
-                    away, off = posed[form, pose, i] - clouds[c, j], posed[form, pose, j] - clouds[c, i]
-                    missing = min(missing, away.real**2 + away.imag**2)
-                    if off.real**2 + off.imag**2 < stray:
-                        stray, nearest[i] = off.real**2 + off.imag**2, parts[form, j]
-                costs[c, form, 1] += math.sqrt(missing) / size
-            if bounds[form + 1] > bounds[form]:
-                costs[c, form, 2] = violation(
-                    clouds[c], nearest, constraints[bounds[form] : bounds[form + 1]]
-                )
+                if totals[form * poses + k] < least:
+                    pose, least = k, totals[form * poses + k]
+            stray, missing, broken = least / size, 2 * _NO_MATCH, 3.0
+            if stray < _NO_MATCH:
+                nearest, missing = _pair_off(clouds[c], posed[form, pose], parts[form])
+                broken = violation(clouds[c], nearest, constraints[bounds[form] : bounds[form + 1]])
+            chosen[c, form] = pose
+            put(costs[c, form], 0, (stray, missing, broken))
     return costs, chosen
+
+
+@inner
+def _pair_off(cloud: Array, form: Array, parts: Array) -> tuple[Array, float]:
+    """The part nearest to each point of ink, and how far the form lies from the ink on average."""
+    nearest, missing = np.zeros(len(cloud), np.int64), 0.0
+    x, y = np.empty(len(cloud), np.float32), np.empty(len(cloud), np.float32)
+    least = np.empty(len(cloud), np.float32)
+    for i in range(len(cloud)):
+        x[i], y[i], least[i] = cloud[i].real, cloud[i].imag, 1e9
+    for j in range(len(form)):
+        form_x, form_y, part, closest = (
+            np.float32(form[j].real),
+            np.float32(form[j].imag),
+            parts[j],
+            np.float32(1e9),
+        )
+        for i in range(len(cloud)):
+            squared = (x[i] - form_x) * (x[i] - form_x) + (y[i] - form_y) * (y[i] - form_y)
+            nearest[i] = part if squared < least[i] else nearest[i]
+            least[i] = squared if squared < least[i] else least[i]
+            closest = squared if squared < closest else closest
+        missing += math.sqrt(closest)
+    return nearest, missing / len(form)
 
 
 @kernel
