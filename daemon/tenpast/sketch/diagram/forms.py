@@ -14,7 +14,8 @@ _TURNS = 16
 _ON_FORM = 0.35  # radii
 _LAID_OUT_OF = 8
 _STRAY, _MISSING = 0.07, 0.09
-_PLAUSIBLE, _CUT, _AS_FILLER = 2.5, 0.5, 0.1
+_PLAUSIBLE, _AS_FILLER = 2.5, 0.1
+_CUT, _CUT_FROM_WIRE = 2.0, 0.3  # the surprise at a symbol that ends within a stroke
 
 
 class Fits(NamedTuple):
@@ -64,9 +65,10 @@ class Forms:
         """Of each kind and then of none, by the description alone."""
         scene, members = groups.scene, groups.members
         cuts = ((members != np.roll(members, 1, axis=1)) & ~scene.opens).sum(axis=1, keepdims=True)
+        cut = _CUT_FROM_WIRE if self._description.having("wire") else _CUT
         odds = np.ones((len(groups), len(self._description.kinds) + 1), np.float32)
         odds[:, :-1] = _AS_FILLER * self._description.fillers
-        odds[:, self._kinds[self._starts]] = np.exp(_PLAUSIBLE - self.by_kind(costs)[..., -1] - _CUT * cuts)
+        odds[:, self._kinds[self._starts]] = np.exp(_PLAUSIBLE - self.by_kind(costs)[..., -1] - cut * cuts)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def expected(self, groups: Groups, fits: Fits) -> Array:
