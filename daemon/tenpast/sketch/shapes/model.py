@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).with_name("model.npz")
 CLASSES = SHAPELESS + 1
 SURE = 0.6
 """With less confidence than this, ink is only smoothed."""
-_ASTRAY = 0.1  # in boxes: a shape that lies this far from the ink is not what was drawn
+_ASTRAY = 0.25  # in boxes: a shape that strays this far from the ink is not what was drawn
 
 
 class Correction(NamedTuple):

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from tenpast.geometry.jit import Array, kernel
+from tenpast.geometry.numbers import norm
 from tenpast.sketch.shapes.ovals import redraw_oval
 from tenpast.sketch.shapes.polygons import redraw_line, redraw_polygon
-from tenpast.sketch.shapes.smoothing import rms_gap, smooth
+from tenpast.sketch.shapes.smoothing import smooth
 from tenpast.sketch.shapes.trail import Glimpse
 
 KINDS = ("line", "triangle", "rectangle", "circle", "ellipse")
@@ -27,7 +28,7 @@ MOST = Regressor(24.0, 0.6, 40.0, 2.0)
 
 
 def redraw(glimpse: Glimpse, kind: int, regressor: Array) -> tuple[Array, float]:
-    """Each point corrected, in the stroke's own coordinates, and how many boxes the ink lies from them."""
+    """Each point corrected, in the stroke's own coordinates, and the furthest that any moved, in boxes."""
     path, misfit = _regress(glimpse.ink, glimpse.spine, glimpse.shake, kind, regressor)
     return path * glimpse.size + glimpse.middle, misfit
 
@@ -45,4 +46,7 @@ def _regress(ink: Array, spine: Array, shake: float, kind: int, regressor: Array
         path = redraw_polygon(ink, spine, kind == RECTANGLE, pace)
     else:
         path = redraw_oval(ink, spine, 1e9 if kind == CIRCLE else 1e-4, pace)
-    return path, rms_gap(path, spine)
+    worst = 0.0
+    for i in range(len(path)):
+        worst = max(worst, norm(path[i] - spine[i]))
+    return path, worst
