@@ -13,6 +13,7 @@ from tenpast.study.case import Aside, Case, Options, from_casebook, from_file
 from tenpast.study.sources import Source
 from tenpast_protocols.errors import FilingError, InkError, TenpastError
 from tenpast_protocols.files import read_drawings
+from tenpast_protocols.files.ink_json import lines_to_parse
 from tenpast_protocols.ink import Drawing
 
 _BATCH = 16
@@ -36,6 +37,12 @@ class _Dealt:
 
 
 @dataclass(frozen=True)
+class _Line:
+    file: str
+    parse: Callable[[], Drawing | InkError]
+
+
+@dataclass(frozen=True)
 class Done(Generic[Made]):
     sources: int
     """How many are now finished."""
@@ -43,7 +50,8 @@ class Done(Generic[Made]):
     asides: list[Aside]
 
 
-_Batch = tuple[int, list[Source | _Dealt]]
+_Item = Source | _Dealt | _Line
+_Batch = tuple[int, list[_Item]]
 
 
 def run(
@@ -71,12 +79,12 @@ def run(
 
 
 def _batches(sources: Iterable[Source], options: Options) -> Iterator[_Batch]:
-    batch: list[Source | _Dealt] = []
+    batch: list[_Item] = []
     weight, finished = 0.0, 0
     for source in sources:
         size = _size(source)
         is_large = isinstance(source, str) and size > _LARGE_FILE_BYTES
-        for item in _opened(str(source), options) if is_large else [source]:
+        for item in _deal(str(source), options) if is_large else [source]:
             if weight >= _BATCH:
                 yield finished, batch
                 batch, weight = [], 0
@@ -93,6 +101,27 @@ def _size(source: Source) -> int:
     return 0
 
 
+def _deal(file: str, options: Options) -> Iterator[_Item]:
+    if not file.lower().endswith(".jsonl"):
+        yield from _opened(file, options)
+        return
+    try:
+        yield from (_Line(file, parse) for parse in lines_to_parse(Path(file), truth=not options.relabel))
+    except OSError as error:
+        yield InkError(f"{file}: {error.strerror}")
+
+
+def _unpacked(items: list[_Item], options: Options) -> Iterator[_Dealt | Filed | InkError]:
+    for item in items:
+        if isinstance(item, str):
+            yield from _opened(item, options)
+        elif isinstance(item, _Line):
+            parsed = item.parse()
+            yield parsed if isinstance(parsed, InkError) else _Dealt(item.file, parsed, is_alone=False)
+        else:
+            yield item
+
+
 def _opened(file: str, options: Options) -> Iterator[_Dealt | InkError]:
     items = read_drawings(Path(file), truth=not options.relabel)
     opening = list(islice(items, 2))
@@ -103,8 +132,7 @@ def _opened(file: str, options: Options) -> Iterator[_Dealt | InkError]:
 
 def _work(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) -> Done[Made]:
     done = Done[Made](batch[0], [], [])
-    opened = (_opened(each, options) if isinstance(each, str) else [each] for each in batch[1])
-    for item in chain.from_iterable(opened):
+    for item in _unpacked(batch[1], options):
         if isinstance(item, InkError):
             done.asides.append(item)
             continue

@@ -1,7 +1,9 @@
 """Ink JSON: one drawing in a `.json` file, or one to a line in `.jsonl`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
@@ -57,17 +59,22 @@ def read_json(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
 
 
 def read_jsonl(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
+    return (parse() for parse in lines_to_parse(path, truth))
+
+
+def lines_to_parse(path: Path, truth: bool) -> Iterator[Callable[[], Drawing | InkError]]:
+    """A line is far cheaper to send to another process than its drawing is."""
     is_blank = True
     with _open(path) as file:
         lines = iter(lambda: file.readline(MAX_DRAWING_CHARACTERS + 1), "")
         for number, line in enumerate(lines, 1):
             if line.strip():
                 is_blank = False
-                yield _parse(line, f"{path}:{number}", f"{path.stem}-{number}", truth)
+                yield partial(_parse, line, f"{path}:{number}", f"{path.stem}-{number}", truth)
             while line and not line.endswith("\n"):
                 line = next(lines, "")
     if is_blank:
-        yield InkError(f"{path}: the file is empty")
+        yield partial(InkError, f"{path}: the file is empty")
 
 
 def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
@@ -143,6 +150,8 @@ def _loads(text: str) -> Any:
     if len(text) > MAX_DRAWING_CHARACTERS:
         raise InkError(f"a drawing may take at most {MAX_DRAWING_CHARACTERS >> 20} MiB")
     try:
+        with suppress(msgspec.DecodeError):  # quicker, but it can't say which number is NaN
+            return msgspec.json.decode(text)
         return json.loads(text.encode())
     except UnicodeError:
         raise InkError("not UTF-8 text") from None
