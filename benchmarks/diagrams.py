@@ -2,6 +2,8 @@
 
 TENPAST_DATA=... python -m benchmarks.diagrams          # updates, in about a minute
 TENPAST_DATA=... python -m benchmarks.diagrams train    # `tenpast train`, in about six
+
+Add `cpu` to count CPU time, on a busy machine.
 """
 
 import os
@@ -32,7 +34,7 @@ def drawings_of(mode):
 def tiled(drawings):
     """One page of them all, four to a row."""
     strokes = []
-    pitch = 1.1 * max(np.ptp(np.concatenate([s.x for s in d.strokes])) for d in drawings)
+    pitch = 1.1 * max(np.ptp(np.hstack([(s.x, s.y) for s in d.strokes]), axis=1).max() for d in drawings)
     for place, drawing in enumerate(drawings):
         strokes += [Stroke(s.x + place % 4 * pitch, s.y + place // 4 * pitch, s.t) for s in drawing.strokes]
     return strokes

@@ -50,10 +50,10 @@ class Constellation(NamedTuple):
         variances = (sums[2] - sums[1] * means + 1) / (sums[0] + 1)
         return cls(means, np.sqrt(variances + 0.05**2), (filled / seen).clip(0.01, 0.99))
 
-    def evidence(self, description: Description, groups: Groups, chances: Array) -> Array:
+    def evidence(self, description: Description, groups: Groups, chances: Array, free: Array) -> Array:
         """How each group stands to the parts of the best figure near it."""
         count = len(description.kinds)
-        figures = self._figures(description, groups, chances)
+        figures = self._figures(description, groups, chances, free)
         anchors = np.array([figure.groups[0] for figure in figures])
         remoteness = np.abs(groups.centres[:, None] - groups.centres[anchors]) / groups.radii[anchors]
         for place, figure in reversed(list(enumerate(figures))):
@@ -83,9 +83,10 @@ class Constellation(NamedTuple):
             )
         return np.asarray(np.array(blocks)[remoteness.argmin(axis=1), groups.each])
 
-    def _figures(self, description: Description, groups: Groups, chances: Array) -> list[Figure]:
-        """The best figure about each likely anchor, without those that share ink with a better one."""
-        as_anchor = chances[:, description.places[0]]
+    def _figures(self, description: Description, groups: Groups, chances: Array, free: Array) -> list[Figure]:
+        """The best figure about each likely anchor near free ink, unless a better one shares its ink."""
+        remoteness = np.abs(groups.scene.middles[free] - groups.centres[:, None]) / groups.radii[:, None]
+        as_anchor = chances[:, description.places[0]] / (1 + remoteness.min(axis=1) ** 4)
         anchors = np.argsort(-as_anchor, kind="stable")[:_ANCHORS]
         anchors = anchors[as_anchor[anchors] >= min(_UNLIKELY, as_anchor.max())]
         kept: list[Figure] = []
@@ -114,12 +115,8 @@ class Constellation(NamedTuple):
         pairs[:-1, :-1] = (errors + errors.T) / 4 * (mandatory | mandatory[:, None])
         pairs[:-1, :-1] += FAR * _overlap(groups, items, items)
         alone = self._errors(_alone(groups, items, scale), kinds, -1) - np.log(chances[items, kinds] + 1e-4)
-        own = np.column_stack(
-            [
-                np.where(kinds == places[:, None], alone - np.log(self.priors)[:, None], FAR),
-                _VACANCY - np.log(1 - self.priors),
-            ]
-        )
+        filled = np.where(kinds == places[:, None], alone - np.log(self.priors)[:, None], FAR)
+        own = np.column_stack([filled, _VACANCY - np.log(1 - self.priors)])
         own[0, -1] = 100
         choice, cost = assign(own, pairs, _BRANCHES)
         choice[0] = 0
@@ -128,7 +125,7 @@ class Constellation(NamedTuple):
 
     def _errors(self, measures: Array, kinds: Array, others: Array | int) -> Array:
         squares = ((measures - self.means[kinds, others]) / self.deviations[kinds, others]) ** 2
-        return np.asarray(np.minimum(squares, 25).mean(axis=-1) / 2)
+        return np.asarray(np.minimum(squares, 25).sum(axis=-1) / (2 * MEASURES))
 
 
 def _overlap(groups: Groups, ones: Array, others: Array) -> Array:
@@ -153,9 +150,8 @@ def _scaled(relations: Array, scale: Array) -> Array:
 
 
 def _alone(groups: Groups, ones: Array, scale: Array) -> Array:
-    clouds, elongation = groups.clouds[ones], groups.elongation[ones]
-    sizes = (groups.radii[ones], np.ptp(clouds.real, axis=1), np.ptp(clouds.imag, axis=1))
-    opening = np.abs(groups.shapes[ones, -1] - groups.shapes[ones, 0]) / 3
-    return np.column_stack(
-        [*(log(size / scale) for size in sizes), elongation.real, np.abs(elongation), opening]
+    elongation, opening = (
+        groups.elongation[ones],
+        np.abs(groups.shapes[ones, -1] - groups.shapes[ones, 0]) / 3,
     )
+    return np.array([*log(groups.sizes[:, ones] / scale), elongation.real, np.abs(elongation), opening]).T

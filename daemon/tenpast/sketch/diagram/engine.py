@@ -2,45 +2,24 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from tenpast.sketch.diagram.corrections import checked
+from tenpast.sketch.diagram.description import OTHER
 from tenpast.sketch.diagram.model import DiagramModel, model_for
+from tenpast.sketch.diagram.owners import Owners, Revision
 from tenpast.sketch.diagram.page import Page, Trace
 from tenpast.sketch.diagram.scene import Scene
 from tenpast.sketch.diagram.search import Search
-from tenpast.sketch.diagram.symbols import Found, Spot, chosen_symbols, with_joins
+from tenpast.sketch.diagram.symbols import Found, chosen_symbols, with_joins
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 
-_REOPENED_PIECES, _REOPENED_OF_A_FIGURE, _OVERDRAFT = 32, 80, 16
-_MOST_FREE = 84
-
-
-class Revision(NamedTuple):
-    dropped: Collection[Found]
-    added: Collection[Found]
-
-
-class Owners(dict[int, tuple[Found, ...]]):
-    """The symbols that have ink in each stroke."""
-
-    def revise(self, revision: Revision) -> None:
-        for old in revision.dropped:
-            for stroke in old.symbol.strokes:
-                self[stroke] = tuple(found for found in self[stroke] if found is not old)
-        for new in revision.added:
-            for stroke in new.symbol.strokes:
-                self[stroke] = (*self.get(stroke, ()), new)
-
-    def at(self, spot: Spot) -> Found | None:
-        for found in self.get(spot[0], ()):
-            for stroke, first, end in found.parts:
-                if stroke == spot[0] and first <= spot[1] < end:
-                    return found
-        return None
+# How many pieces a stroke reopens, and for how many strokes a sure symbol stays open to those that miss it.
+_PATCH, _FIGURE_PATCH = (28, 5), (48, 10)
+_MOST_FREE, _OVERDRAFT = 76, 16
+_TOUCHING, _STEP = 0.35, 0.08  # in the scene's units; each stroke in between counts as a step further away
 
 
 class DiagramEngine:
@@ -79,15 +58,15 @@ class DiagramEngine:
     def finish(self) -> Reading:
         """The reading of the whole drawing."""
         owners = self._corrected() if self._held or self._excluded else self._owners
-        founds = sorted({found for each in owners.values() for found in each}, key=lambda found: found.parts)
-        symbols = [found.symbol for found in founds]
-        symbols += [Symbol("other", (i,), corrected=True, excluded=True) for i in sorted(self._excluded)]
-        connections = None if self.model.description.figure else _connections(founds, owners)
-        return Reading(self._page.count, tuple(symbols), connections=connections)
+        symbols, connections = owners.listed()
+        symbols += tuple(Symbol(OTHER, (i,), corrected=True, excluded=True) for i in sorted(self._excluded))
+        return Reading(
+            self._page.count, symbols, connections=None if self.model.description.figure else connections
+        )
 
     def _corrected(self) -> Owners:
         """Corrections are laid over the plain reading, so it doesn't matter when they were made."""
-        owners, traces = Owners(self._owners), dict(self._page.traces)
+        owners, traces = self._owners.copy(), dict(self._page.traces)
         claimed = [part for found in self._held for part in found.parts]
         claimed += [(i, 0, len(traces[i].stroke)) for i in self._excluded if i in traces]
         displaced = set()
@@ -98,12 +77,10 @@ class DiagramEngine:
         owners.revise(Revision(displaced, self._held))
         remembered, self._remembered = self._remembered, {}
         for seed in sorted({stroke for found in displaced for stroke in found.symbol.strokes}):
-            near = [
-                traces[i] for i in sorted(self._page.around(seed, self._excluded)) if i not in self._excluded
-            ]
+            near = [traces[i] for i in sorted(self._page.around(seed, self._excluded))]
             if near:
-                latest = near[-1].index == self._page.latest
-                key = (seed, latest, *((trace.index, trace.cuts, owners.get(trace.index)) for trace in near))
+                state = [(trace.index, trace.cuts, owners.of_stroke.get(trace.index)) for trace in near]
+                key = (seed, near[-1].index == self._page.latest, *state)
                 self._remembered[key] = remembered.get(key) or self._reread(near, owners, seed)
                 owners.revise(self._remembered[key])
         return owners
@@ -122,11 +99,8 @@ class DiagramEngine:
         for found, own in symbols.items():
             kind = description.kinds.index(found.symbol.kind)
             for piece in own:
-                free[piece], kinds[piece], beliefs[piece, kind] = (
-                    found in reopened,
-                    kind,
-                    found.symbol.confidence,
-                )
+                free[piece], kinds[piece] = found in reopened, kind
+                beliefs[piece, kind] = found.symbol.confidence
             if not description.fillers[kind] and (description.figure or found in reopened):
                 known.append(own)
         chosen = []
@@ -142,27 +116,18 @@ class DiagramEngine:
 
     def _reopened(self, scene: Scene, symbols: Mapping[Found, list[int]], seed: int) -> set[Found]:
         """The symbols nearest to the seed in space and time, as many as the budget of pieces allows."""
+        budget, memory = _FIGURE_PATCH if self.model.description.figure else _PATCH
+        budget = min(budget, _MOST_FREE - int((scene.index == seed).sum()))
         steps = np.abs(scene.index - seed)
-        remoteness = scene.gaps[steps == steps.min()].min(axis=0) + 0.08 * np.minimum(steps, 5)
-        distances, present = remoteness.tolist(), set(scene.index.tolist())
-        budget = _REOPENED_OF_A_FIGURE if self.model.description.figure else _REOPENED_PIECES
-        budget, reopened = min(budget, _MOST_FREE - int((scene.index == seed).sum())), set()
-        for found, own in sorted(symbols.items(), key=lambda item: min(map(distances.__getitem__, item[1]))):
-            whole = not found.symbol.corrected and present.issuperset(found.symbol.strokes)
-            if whole and budget > max(len(own) - _OVERDRAFT, 0):
+        gaps = scene.gaps[steps == steps.min()].min(axis=0)
+        remoteness = (gaps + _STEP * np.minimum(steps, memory)).tolist()
+        stirred, present = ((gaps < _TOUCHING) | (steps <= memory)).tolist(), set(scene.index.tolist())
+        reopened = set()
+        for found, own in sorted(symbols.items(), key=lambda item: min(remoteness[i] for i in item[1])):
+            symbol = found.symbol
+            if symbol.corrected or not present.issuperset(symbol.strokes):
+                continue
+            if budget > max(len(own) - _OVERDRAFT, 0) and (symbol.doubtful or any(stirred[i] for i in own)):
                 reopened.add(found)
                 budget -= len(own)
         return reopened
-
-
-def _connections(founds: Sequence[Found], owners: Owners) -> tuple[tuple[int, int], ...]:
-    places: dict[Found | None, int] = {found: place for place, found in enumerate(founds)}
-    pairs: dict[tuple[int, int], None] = {}
-    for place, found in enumerate(founds):
-        for spot in found.sources:
-            pairs[places.get(owners.at(spot), place), place] = None
-        for spot in found.targets:
-            other = places.get(owners.at(spot), place)
-            if (other, place) not in pairs:
-                pairs[place, other] = None
-    return tuple(pair for pair in pairs if pair[0] != pair[1])

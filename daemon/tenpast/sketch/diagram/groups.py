@@ -41,6 +41,11 @@ class Groups:
         return np.where(self.members, np.float32(FAR), self.least(self.scene.gaps))
 
     @cached_property
+    def sizes(self) -> Array:
+        """A line of radii, one of widths and one of heights."""
+        return np.array([self.radii, np.ptp(self.clouds.real, axis=1), np.ptp(self.clouds.imag, axis=1)])
+
+    @cached_property
     def tips(self) -> Array:
         """The two extremes along the group's axis, the one with more ink near it last."""
         along = (self.shapes * self.axes.conj()[:, None]).real

@@ -13,7 +13,7 @@ from tenpast.sketch.diagram.kernels.splitting import MAX_PIECES, PIECE_POINTS, f
 from tenpast_protocols.ink import Stroke
 
 _RECENT = 16
-_NEAR_STROKES, _NEAR_PIECES, _JUNCTION_STROKES = 32, 130, 10
+_NEAR_STROKES, _NEAR_PIECES, _JUNCTION_STROKES = 26, 110, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Page:
         offsets, room = middles - trace.middle, (spans + trace.span) / 2
         across, down = np.abs(offsets.real) - room.real, np.abs(offsets.imag) - room.imag
         distances = np.hypot(np.maximum(across, 0), np.maximum(down, 0)) + 0.1 * np.abs(offsets)
-        near, pieces = [index], 0
+        near, pieces = [] if index in excluded else [index], 0
         for place in np.argsort(distances, kind="stable")[:_NEAR_STROKES].tolist():
             other = self._indices[place]
             if other != index and other not in excluded and pieces < _NEAR_PIECES:
@@ -89,6 +89,10 @@ class Page:
 
     def _split_junction(self, one: int, other: int, tolerance: float) -> None:
         """Where two strokes cross or nearly touch, either may pass from one symbol into another."""
+        a, b = self.traces[one], self.traces[other]
+        offset, room = a.middle - b.middle, (a.span + b.span) / 2
+        if max(abs(offset.real) - room.real, abs(offset.imag) - room.imag) > tolerance:
+            return
         for own, theirs in ((one, other), (other, one)):
             trace, paths = self.traces[own], self.traces[theirs].paths
             step = 1 + len(trace.stroke) // (PIECE_POINTS * MAX_PIECES)

@@ -73,7 +73,9 @@ class Search:
         self.evidence["succession"] = evidence.succession(groups, beliefs)
         self.evidence["patterns"] = evidence.patterns(groups, beliefs)
         if constellation := self._model.constellation:
-            self.evidence["constellation"] = constellation.evidence(self._model.description, groups, chances)
+            self.evidence["constellation"] = constellation.evidence(
+                self._model.description, groups, chances, self._free
+            )
 
     def _judge(self) -> Array:
         """For each group, the chance of each kind and then of none."""

@@ -29,8 +29,9 @@ class Found:
 
     symbol: Symbol
     parts: tuple[Part, ...]
-    sources: tuple[Spot, ...] = ()
-    targets: tuple[Spot, ...] = ()
+    tail: tuple[Spot, ...] = ()
+    head: tuple[Spot, ...] = ()
+    touches: tuple[Spot, ...] = ()
 
 
 def merged(parts: Iterable[Part]) -> tuple[Part, ...]:
@@ -98,7 +99,7 @@ def with_joins(
             yield Found(symbol, parts, tail, head)
         elif wires and shape.role in ("wire", "symbol"):
             limit = _WIRE_REACH if shape.role == "wire" else _TOUCH
-            yield Found(symbol, parts, targets=_touched(scene, pieces, conducting, limit))
+            yield Found(symbol, parts, touches=_touched(scene, pieces, conducting, limit))
         else:
             yield Found(symbol, parts)
 

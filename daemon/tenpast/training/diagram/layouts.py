@@ -119,9 +119,8 @@ class Layout:
                 if named:
                     name = word(dice, texts[0])
                     size = min(dice.about(0.6, 0.25), 1.9 / bounds([name.knots])[1].real + 0.1)
-                    own.append(
-                        name.moved(size, place + (0 if inside else 1.4 * dice.choice((1j, -1j, -1.3))))
-                    )
+                    aside = 0 if inside else 1.4 * dice.choice((1j, -1j, -1.3))
+                    own.append(name.moved(size, place + aside))
                 if rows[-1] and dice.chance(0.5):
                     own += self._link(rows[-1][-1], symbol, "across")
                 above = dice.sample(rows[-2], min(len(rows[-2]), dice.randint(1, 2))) if depth else []
@@ -130,11 +129,12 @@ class Layout:
                 rows[-1].append(symbol)
 
     def _link(self, source: Draft, target: Draft, way: str) -> list[Draft]:
+        """A link that runs down is sometimes drawn across."""
         dice, kinds = self._dice, {source.kind, target.kind}
         fitting = [
             kind
             for kind in self._description.having("link")
-            if self._shapes[kind].runs in (way, "any" if dice.chance(0.9) else "down", "any")
+            if self._shapes[kind].runs in (way, "any", "down" if not dice.chance(0.9) else way)
             and kinds <= set(self._shapes[kind].joins or kinds)
         ]
         if not fitting:
@@ -158,8 +158,8 @@ class Layout:
         return [Draft(kind, lines).moved((end - start) / length, start)]
 
     def _figures(self) -> list[Draft]:
-        dice, drafts, across = self._dice, [], 0.0
-        for _ in range(1 + dice.chance(0.15)):
+        dice, drafts = self._dice, []
+        for place in (0, *dice.sample((1, -1, 1j, -1j, 1 + 1j), dice.weighted({0: 0.8, 1: 0.1, 2: 0.1}))):
             kinds = self._description.having("symbol")
             kinds = [
                 kind
@@ -173,8 +173,9 @@ class Layout:
             parts = [replace(p, lines=[replace(line, knots=next(curves)) for line in p.lines]) for p in parts]
             spin = dice.about(1, 0.15) * np.exp(1j * dice.gauss(0, 0.09 if dice.chance(0.85) else 0.3))
             squeeze = complex(dice.about(1, 0.13) * dice.sign(), 1)
-            drafts += [part.moved(spin, across, squeeze) for part in parts]
-            across += bounds([part.knots for part in parts])[1].real * dice.uniform(1.2, 1.8)
+            span = bounds([part.knots for part in parts])[1] * dice.uniform(1.05, 1.7)
+            offset = complex(place.real * span.real, place.imag * span.imag) + dice.offset(0.1)
+            drafts += [part.moved(spin, offset, squeeze) for part in parts]
         return self._cluttered(drafts, 0.7)
 
     def _part_top(self, kind: str) -> float:
@@ -183,18 +184,14 @@ class Layout:
     def _parts(self, kind: str, shape: Shape) -> Iterator[Draft]:
         """A pair is mirrored. A limb swings about where it begins, and other parts about their middle."""
         dice, form, squeeze = self._dice, self._form(kind), stretch(self._dice, shape)
-        shift, turn = (
-            complex(dice.gauss(0, shape.shift[0]), dice.gauss(0, shape.shift[1])),
-            swing(dice, shape),
-        )
+        shift = complex(dice.gauss(0, shape.shift[0]), dice.gauss(0, shape.shift[1]))
+        turn = swing(dice, shape)
         jointed = self._description.split == "junctions" and shape.count == 2
         for side in (1, -1)[: shape.count]:
             part = draft(dice, kind, form, self._looseness * 0.8)
             pivot = part.knots[0] if jointed else part.knots.mean()
-            part = part.moved(1, -pivot).moved(
-                turn * dice.about(1, shape.stretch / 2), pivot + shift, squeeze
-            )
-            yield part.moved(1, mirror=complex(side, 1))
+            spin = turn * dice.about(1, shape.stretch / 2)
+            yield part.moved(1, -pivot).moved(spin, pivot + shift, squeeze).moved(1, mirror=complex(side, 1))
             if dice.chance(0.5):
                 turn, form = swing(dice, shape), self._form(kind) if jointed else form
 
@@ -223,7 +220,5 @@ def _edge(symbol: Draft, toward: Draft) -> complex:
     """Where a line from one symbol's middle to another's leaves the first."""
     (middle, span), (goal, _) = bounds([symbol.knots]), bounds([toward.knots])
     way = goal - middle
-    return middle + way / float(
-        (abs(2 * way.real / (span.real + 0.1)) ** 3 + abs(2 * way.imag / (span.imag + 0.1)) ** 3) ** (1 / 3)
-        + 1e-9
-    )
+    spans = np.linalg.norm([2 * way.real / (span.real + 0.1), 2 * way.imag / (span.imag + 0.1)], 3)
+    return middle + way / (float(spans) + 1e-9)

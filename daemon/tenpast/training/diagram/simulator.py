@@ -95,9 +95,8 @@ class Hand:
             whole = all(len(each.lines) == 1 for each in (before, draft))
             chance = (1.3 if whole else 0.45) * (gap < 7 * self._slip)
         else:
-            chance = 0.7 * (
-                self._description.split == "junctions" and roles == {"symbol"} and gap < 5 * self._slip
-            )
+            limbs = self._description.split == "junctions" and roles == {"symbol"}
+            chance = 0.7 * (limbs and gap < 5 * self._slip)
         return self._dice.chance(chance * self._flow)
 
     def _in_order(self, drafts: list[Draft]) -> list[tuple[Draft, Line]]:
@@ -115,12 +114,8 @@ class Hand:
         if self._description.split == "junctions":
             for nth, ((_, draft, line), (_, other, _)) in enumerate(pairwise(timed)):
                 # Both arms, or both legs, in one sweep.
-                if (
-                    draft is not other
-                    and draft.kind == other.kind
-                    and len(draft.lines) == 1
-                    and dice.chance(0.5)
-                ):
+                twins = draft is not other and draft.kind == other.kind
+                if twins and len(draft.lines) == 1 and dice.chance(0.5):
                     timed[nth] = (timed[nth][0], draft, line.reversed())
         return [(draft, line) for _, draft, line in sorted(timed, key=lambda each: each[0])]
 
