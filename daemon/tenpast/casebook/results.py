@@ -19,7 +19,7 @@ from tenpast.casebook.notes import remarks_on, remarks_without_ink
 from tenpast.recognizer import Assessor, Recognition, Recognizer, load_mode
 from tenpast.speech.alignment import align
 from tenpast_protocols.files.ink_json import channels
-from tenpast_protocols.setup import CLOCK, Form
+from tenpast_protocols.setup import CLOCK, Form, Setup
 from tenpast_protocols.symbols import Json, Reading
 
 SOFTWARE = version("tenpast")
@@ -62,6 +62,17 @@ class Results:
 
     def reading(self, folio: Folio) -> Reading:
         return self._read(folio, self.gather(folio)).reading
+
+    def read_ahead(self, folio: Folio) -> Iterator[None]:
+        """Read a drawing stroke by stroke, so that a slow mode can take turns with live ink."""
+        gathered, setup = self.gather(folio), setup_of(folio)
+        lengths = gathered.lengths()
+        work = self._take(folio, setup, lengths)
+        for stroke in gathered.strokes(len(work.fed)):
+            work.recognizer.extend([stroke])
+            yield
+        work.fed = lengths
+        self._put_back(folio, work)
 
     def drawing(self, folio: Folio, ink: bool = True) -> Json:
         gathered = self.gather(folio)
@@ -140,15 +151,8 @@ class Results:
             corrected(setup_of(folio), self._book.filing.corrections, gathered.refs),
             gathered.lengths(),
         )
-        # Out of the cache while it is being changed, so that a failure leaves nothing half done.
-        work = self._work.pop(folio.id, None)
-        recognition = self.recognition(setup.mode)
-        if work is None or (work.form, work.recognition, work.fed) != (
-            setup.form,
-            recognition,
-            lengths[: len(work.fed)],
-        ):
-            work = _Work(setup.form, recognition, recognition.new_recognizer(setup.form))
+        work = self._take(folio, setup, lengths)
+        recognition = work.recognition
         finished = _is_finished(folio, gathered)
         if work.asked != (asked := (setup, len(lengths), gathered.recording, finished)):
             recognizer = work.recognizer
@@ -166,10 +170,24 @@ class Results:
             }
             work.assessment = assessor.assessment(setup.attempt) if assessor else about_mode
             work.fed, work.asked = lengths, asked
+        self._put_back(folio, work)
+        return work
+
+    def _take(self, folio: Folio, setup: Setup, lengths: list[tuple[Ref, int]]) -> _Work:
+        """Out of the cache while it is being changed, so that a failure leaves nothing half done."""
+        work, recognition = self._work.pop(folio.id, None), self.recognition(setup.mode)
+        if work and (work.form, work.recognition, work.fed) == (
+            setup.form,
+            recognition,
+            lengths[: len(work.fed)],
+        ):
+            return work
+        return _Work(setup.form, recognition, recognition.new_recognizer(setup.form))
+
+    def _put_back(self, folio: Folio, work: _Work) -> None:
         self._work[folio.id] = work
         if len(self._work) > _KEPT:
             self._work.popitem(last=False)
-        return work
 
 
 def summary(test: Test) -> Json:

@@ -110,7 +110,7 @@ class Control:
         session = self._ward.sessions[request.pen]
         match request:
             case queries.Tests() | queries.Result() | queries.View():
-                return queries.answer(request, session.clerk, session.status()["drawing"])
+                return await queries.answer(request, session.clerk, session.status()["drawing"])
             case teaching.Teach() | teaching.Taught() | teaching.Forget():
                 if grant.pens is not None:
                     raise BusError("examples bear on every pen, and this key is limited to some")

@@ -1,14 +1,17 @@
 """Questions about one pen's tests. None of them changes anything."""
 
+import asyncio
 from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from tenpast.casebook.entries import Id, Text
+from tenpast.casebook.filing import Folio, Test
 from tenpast.casebook.results import summary
 from tenpast.service.clerk import Clerk
 from tenpast_protocols.bus import Message
+from tenpast_protocols.setup import CLOCK
 
 
 class _Query(Struct, tag_field="command"):
@@ -37,7 +40,7 @@ class View(_Query, tag="view"):
 Query = Tests | Result | View
 
 
-def answer(query: Query, clerk: Clerk, open_journal: str | None) -> Message:
+async def answer(query: Query, clerk: Clerk, open_journal: str | None) -> Message:
     filing = clerk.book.filing
     if isinstance(query, Tests):
         tests = (t for t in reversed(filing.tests.values()) if query.search.lower() in t.participant.lower())
@@ -48,18 +51,25 @@ def answer(query: Query, clerk: Clerk, open_journal: str | None) -> Message:
         }
     clerk.require_warm()
     if isinstance(query, View):
+        folio = _subject(query, clerk, open_journal)[0]
+        if folio and not folio.test and folio.mode != CLOCK:
+            for _ in clerk.results.read_ahead(folio):
+                await asyncio.sleep(0)
         return _view(query, clerk, open_journal)
     test = filing.test(query.test)
     return clerk.results.draft(test) if query.draft else clerk.results.result(test, query.version)
 
 
-def _view(query: View, clerk: Clerk, open_journal: str | None) -> Message:
+def _subject(query: View, clerk: Clerk, open_journal: str | None) -> tuple[Folio | None, Test | None]:
     filing = clerk.book.filing
     if query.drawing or query.test:
         folio = filing.folio(query.drawing) if query.drawing else None
-        test = filing.test(query.test) if query.test else folio.test if folio else None
-    else:
-        folio, test = clerk.folio_of(open_journal) if open_journal else None, clerk.open
+        return folio, filing.test(query.test) if query.test else folio.test if folio else None
+    return clerk.folio_of(open_journal) if open_journal else None, clerk.open
+
+
+def _view(query: View, clerk: Clerk, open_journal: str | None) -> Message:
+    folio, test = _subject(query, clerk, open_journal)
     loose = folio if folio and not (test and folio.test is test) else None
     shown = {each.id for each in (test, loose) if each}
     latest = (change for change, touched in reversed(clerk.book.changes.values()) if touched & shown)
@@ -69,5 +79,5 @@ def _view(query: View, clerk: Clerk, open_journal: str | None) -> Message:
         "drawing": loose and clerk.results.drawing(loose, query.ink),
         "condition": folio.condition if folio and query.drawing else None,
         "undo": undo and {"change": undo.change, "command": undo.__struct_config__.tag},
-        "traced": filing.traced,
+        "traced": clerk.book.filing.traced,
     }
