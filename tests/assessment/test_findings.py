@@ -91,3 +91,11 @@ def test_the_last_attempt_is_scored_unless_another_is_chosen():
     }
     assert (codes(assessed(page)), scores(assessed(page))) == ({"second_attempt"}, [2, 10, 5])
     assert scores(assessed(page, attempt=1)) == [0, 8, 2]
+
+
+def test_a_finding_that_rests_on_a_guess_is_withheld_and_so_are_the_scores():
+    sure = assessed(tidy(extra=numeral(4, 7.5, confidence=0.6)))
+    assert "repeated_numeral" in codes(sure)
+    guessed = assessed(tidy(extra=numeral(4, 7.5, confidence=0.2)))
+    assert "repeated_numeral" in codes(guessed, "withheld") - codes(guessed)
+    assert scores(guessed) == [None, None, None]

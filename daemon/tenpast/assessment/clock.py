@@ -77,7 +77,14 @@ class Clock:
         return self.standing("numeral")
 
     def written(self, value: int) -> list[Mark]:
-        return [numeral for numeral in self.numerals if numeral.symbol.value == value]
+        return self._by_value.get(value, [])
+
+    @cached_property
+    def _by_value(self) -> dict[int | None, list[Mark]]:
+        found: dict[int | None, list[Mark]] = {}
+        for numeral in self.numerals:
+            found.setdefault(numeral.symbol.value, []).append(numeral)
+        return found
 
     @cached_property
     def missing(self) -> list[int]:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tenpast.assessment import tolerances
 from tenpast.assessment.clock import LOST, Clock
 from tenpast.assessment.marks import Mark, Unmeasurable, strokes_of
 from tenpast_protocols.symbols import Json
 
 Found = Iterator[Json]
+UNCLEAR = "it rests on a doubtful label; check or correct that"
 
 
 def found(message: str, marks: Iterable[Mark] = (), **details: Any) -> Json:
@@ -28,6 +30,8 @@ class Rule:
     """More ink could undo it. So it waits for the finish, and any gap could explain it."""
     erasable: bool = False
     """A lost stroke anywhere, such as a crossing-out, could explain it."""
+    witnesses: int = 0
+    """How many of its symbols must be more than a guess."""
 
     def apply(self, clock: Clock) -> tuple[list[Json], list[Json]]:
         """What stands, and what is withheld."""
@@ -38,6 +42,8 @@ class Rule:
             for finding in self.look(clock):
                 if self._gap_could_explain(clock, finding["strokes"]):
                     withheld.append({"code": code, "strokes": finding["strokes"], "reason": LOST})
+                elif self._is_guesswork(clock, set(finding["strokes"])):
+                    withheld.append({"code": code, "strokes": finding["strokes"], "reason": UNCLEAR})
                 else:
                     standing.append({"code": code, **finding})
         except Unmeasurable as reason:
@@ -47,3 +53,7 @@ class Rule:
     def _gap_could_explain(self, clock: Clock, strokes: list[int]) -> bool:
         beside = any(gap.stroke + step in strokes for gap in clock.long_gaps for step in (-1, 0, 1))
         return beside or (clock.may_lack_strokes and (self.omission or self.erasable))
+
+    def _is_guesswork(self, clock: Clock, strokes: set[int]) -> bool:
+        named = (mark.symbol.confidence for mark in clock.page if mark.curves.keys() <= strokes)
+        return sum(sure is None or sure >= tolerances.GUESS for sure in named) < self.witnesses

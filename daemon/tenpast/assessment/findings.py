@@ -96,6 +96,6 @@ RULES = (
     Rule(hand_lengths, erasable=True),
     Rule(no_face, omission=True),
     Rule(face_distorted, omission=True),
-    Rule(correction),
+    Rule(correction, witnesses=1),
     Rule(second_attempt),
 )

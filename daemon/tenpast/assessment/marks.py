@@ -33,13 +33,17 @@ class Mark:
     def points(self) -> Points:
         return np.concatenate(list(self.curves.values()))
 
-    @cached_property
+    @property
     def middle(self) -> complex:
-        return box(self.points)[0]
+        return self._box[0]
+
+    @property
+    def span(self) -> complex:
+        return self._box[1]
 
     @cached_property
-    def span(self) -> complex:
-        return box(self.points)[1]
+    def _box(self) -> tuple[complex, complex]:
+        return box(self.points)
 
 
 def strokes_of(marks: Iterable[Mark]) -> list[int]:
@@ -59,7 +63,9 @@ def length(curve: Points) -> float:
 def evenly(curve: Points, count: int) -> Points:
     """Points at equal distances along the curve, so that where the pen lingered weighs no more."""
     along = np.concatenate([[0], np.abs(curve[1:] - curve[:-1]).cumsum()])
-    return np.asarray(np.interp(np.linspace(0, along[-1], count), along, curve), np.complex128)
+    return np.asarray(
+        np.interp(np.arange(count) * (along[-1] / max(count - 1, 1)), along, curve), np.complex128
+    )
 
 
 def nearest(points: Points, to: complex) -> complex:

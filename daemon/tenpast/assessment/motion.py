@@ -1,7 +1,7 @@
 """Measures of how the pen moved, from the samples as they came."""
 
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import compress
 
 import numpy as np
 
@@ -50,11 +50,7 @@ def hooklets(clock: Clock) -> Measured:
         raise absent(clock, "second stroke")
     everything = np.concatenate(list(clock.curves.values()))
     least = _LEAST_HOOK * max(np.ptp(everything.real), np.ptp(everything.imag))
-    hooked = [
-        stroke
-        for (stroke, curve), (_, following) in pairwise(clock.curves.items())
-        if _ends_in_hook(curve, following[0], least)
-    ]
+    hooked = [*compress(clock.curves, _end_in_hooks(list(clock.curves.values()), everything, least))]
     return len(hooked), hooked
 
 
@@ -99,15 +95,18 @@ def _tremor(clock: Clock) -> tuple[int, Floats, Floats]:
     return stroke, hertz[band].astype(float), 2 * amplitudes**2 / (len(window) * (window**2).sum())
 
 
-def _ends_in_hook(curve: Points, next_start: complex, least: float) -> bool:
-    backwards = curve[::-1]
-    along = np.concatenate([[0], np.abs(backwards[1:] - backwards[:-1]).cumsum()])
-    reaches = _HOOK_SHARES * along[-1]
-    corners = np.interp(reaches, along, backwards)
-    hooks, approaches = curve[-1] - corners, corners - np.interp(2 * reaches, along, backwards)
+def _end_in_hooks(curves: list[Points], everything: Points, least: float) -> list[bool]:
+    """For each curve but the last, all at once. `everything` has them end to end."""
+    ends = np.cumsum([len(curve) for curve in curves[:-1]])
+    along = np.concatenate([[0], np.abs(np.diff(everything)).cumsum()])
+    lengths = along[ends - 1] - along[np.append(0, ends[:-1])]
+    reaches = _HOOK_SHARES[:, None] * lengths
+    corners = np.interp(along[ends - 1] - reaches, along, everything)
+    hooks = everything[ends - 1] - corners
+    approaches = corners - np.interp(along[ends - 1] - 2 * reaches, along, everything)
     sharp = np.abs(np.angle(hooks * approaches.conj())) > _HOOK_TURN
-    aimed = np.abs(np.angle(hooks * (next_start - corners).conj())) < _HOOK_AIM
-    return bool((sharp & aimed & (np.abs(hooks) > least)).any())
+    aimed = np.abs(np.angle(hooks * (everything[ends] - corners).conj())) < _HOOK_AIM
+    return list((sharp & aimed & (np.abs(hooks) > least)).any(axis=0))
 
 
 MEASURES = {

@@ -1,5 +1,7 @@
 """Findings about the numerals. Each function's name is its code."""
 
+import cmath
+import math
 from itertools import groupby
 
 import numpy as np
@@ -140,13 +142,14 @@ def _lean(numeral: Mark) -> float:
     """Degrees from upright. Digits stand side by side, so where there are several each stroke goes alone."""
     several = numeral.value > 9 or numeral.symbol.roman
     pieces = [evenly(curve, 32) for curve in (numeral.curves.values() if several else [numeral.points])]
-    return abs(float(np.angle(-sum(np.mean((each - each.mean()) ** 2) for each in pieces), deg=True))) / 2
+    spread = sum(each @ each - each.sum() ** 2 / len(each) for each in pieces)
+    return abs(math.degrees(cmath.phase(-spread))) / 2
 
 
 RULES = (
     Rule(missing_numeral, omission=True),
-    Rule(repeated_numeral, erasable=True),
-    Rule(numerals_out_of_order),
+    Rule(repeated_numeral, erasable=True, witnesses=2),
+    Rule(numerals_out_of_order, witnesses=1),
     Rule(counter_clockwise),
     Rule(numerals_crowded, omission=True),
     Rule(numerals_misplaced),

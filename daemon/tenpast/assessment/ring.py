@@ -61,5 +61,6 @@ def _longest_run(circle: list[Mark]) -> list[Mark]:
         for numeral in circle[start:] + circle[:start]:
             size = bisect_left(runs, numeral.value, key=lambda run: run[-1].value)
             runs[size : size + 1] = [[*(runs[size - 1] if size else ()), numeral]]
-        best = max(best, runs[-1], key=len)
+        if len(best := max(best, runs[-1], key=len)) == len(circle):
+            break
     return best

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tenpast.assessment import tolerances
 from tenpast.assessment.clock import LOST, NO_RIM
+from tenpast.assessment.finding import UNCLEAR
 from tenpast_protocols.symbols import Json
 
 NOT_ONCE_EACH = ("missing_numeral", "repeated_numeral", "numeral_over_12", "substitution")
@@ -118,10 +119,9 @@ SCALES = {
 def score(findings: list[Json], withheld: list[Json], *, finished: bool, rim_known: bool) -> Json:
     if not finished:
         return _unscored("the drawing is not finished")
-    if any(
-        each["reason"] == LOST and each["code"] not in ("correction", "second_attempt") for each in withheld
-    ):
-        return _unscored(LOST)
+    bearing = {each["reason"] for each in withheld if each["code"] not in ("correction", "second_attempt")}
+    if reason := next((each for each in (LOST, UNCLEAR) if each in bearing), None):
+        return _unscored(reason)
     scores = {}
     for scale, items in SCALES.items():
         scored = [item.score(Findings(findings), rim_known) for item in items]

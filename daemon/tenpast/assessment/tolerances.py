@@ -11,3 +11,5 @@ AXIS_RATIO = 0.7
 FACE_RESIDUAL = 0.1
 FACE_GAP_DEGREES = 30
 LYING_DEGREES = 45
+GUESS = 0.35
+"""A label less sure than this is no ground for a finding."""
