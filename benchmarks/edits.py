@@ -100,6 +100,22 @@ def repetition(clock):
     clock.aim_hands_nowhere()
 
 
+def repetition_afresh(clock):
+    """The 2 of the 12 stands in for another numeral, so that the two 2s are one person's but not copies."""
+    twelve = next(
+        (k for k in clock.numerals if clock.symbols[k].value == 12 and not clock.symbols[k].roman), None
+    )
+    others = [k for k in clock.numerals if clock.symbols[k].value not in (2, 12)]
+    if twelve is not None and len(clock.ink(twelve)) == 2 and others:
+        target, two = clock.chance.choice(others), clock.ink(twelve)[1]
+        clock.symbols.append(Symbol("numeral", (), 2))
+        at = next(i for i, line in enumerate(clock.lines) if target in line.owners)
+        points = two.points + clock.place(target) - _middle([two])
+        clock.lines.insert(at, Line(points, two.times, clock.lines[at].pause, (len(clock.symbols) - 1,)))
+        clock.remove(target)
+    clock.aim_hands_nowhere()
+
+
 def swap(clock):
     """Two numerals change places, and turns."""
     one, other = clock.chance.sample(clock.numerals, 2)
@@ -193,7 +209,17 @@ def _resample(clock, rate):
         line.points, line.times = np.interp(times, line.times, line.points), times
 
 
-IMPAIRMENTS = (omission, repetition, swap, reversal, crowding, overwriting, late_strokes, slow_trembling)
+IMPAIRMENTS = (
+    omission,
+    repetition,
+    repetition_afresh,
+    swap,
+    reversal,
+    crowding,
+    overwriting,
+    late_strokes,
+    slow_trembling,
+)
 CONDITIONS = (turned, at_37_hz, at_200_hz, no_times, no_face, second_attempt)
 
 

@@ -12,7 +12,8 @@ import numpy as np
 import pycrfsuite
 
 from tenpast import Stroke
-from tenpast.clock.engine import ClockEngine, warm_up
+from tenpast.clock.engine import ClockEngine
+from tenpast.clock.warming import warm_up
 from tenpast_protocols.files import read_drawings
 
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from tenpast.client import Client
     from tenpast.clock.engine import Circle
     from tenpast.clock.model import ClockModel
+    from tenpast.clock.numeral import read_numeral
     from tenpast.sketch.diagram.engine import DiagramEngine
     from tenpast.sketch.gesture.engine import GestureEngine
     from tenpast.sketch.gesture.model import GestureModel
@@ -32,6 +33,7 @@ __all__ = [
     "Stroke",
     "Symbol",
     "TenpastError",
+    "read_numeral",
 ]
 
 # Names load on first use, so that a subscriber or `--help` never waits for Numba.
@@ -50,6 +52,7 @@ _HOMES = {
     "Stroke": "tenpast_protocols.ink",
     "Symbol": "tenpast_protocols.symbols",
     "TenpastError": "tenpast_protocols.errors",
+    "read_numeral": "tenpast.clock.numeral",
 }
 
 

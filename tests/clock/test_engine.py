@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tenpast import Circle, ClockEngine, Stroke, Symbol, TenpastError
+from tenpast import Circle, ClockEngine, Stroke, Symbol, TenpastError, read_numeral
 from tenpast.clock.engine import MAX_STROKES, read_drawing
 from tenpast.training.simulation.curves import toward, zigzag
 from tenpast.training.simulation.dice import Dice
@@ -274,7 +274,8 @@ def test_a_bad_correction_changes_nothing(held, complaint):
 def test_no_stroke_waits_for_the_compiler_after_warming_up():
     script = """
 from numba.core import event
-from tenpast.clock.engine import read_drawing, warm_up
+from tenpast.clock.engine import read_drawing
+from tenpast.clock.warming import warm_up
 from tenpast.training.simulator import simulate
 
 warm_up()
@@ -289,3 +290,17 @@ print(len(compilations.buffer))
 @pytest.mark.parametrize(("value", "hour"), [(2, 12), (6, 12), (3, 8), (8, 2), (7, 1)])
 def test_a_numeral_far_from_its_place_is_never_dropped(value, hour):
     assert (hour, value) in written(read_drawing(clock({hour: value})))
+
+
+@pytest.mark.parametrize(("value", "hour"), [(13, 1), (14, 2), (4, 9), (3, 9), (11, 12), (11, 2), (5, 6)])
+def test_thrift_neither_splits_a_number_past_twelve_nor_hides_a_repeat(value, hour):
+    expected = {each: each for each in range(1, 13)} | {hour: value}
+    assert sorted(written(read_drawing(clock({hour: value})))) == sorted(expected.items())
+
+
+def test_a_numeral_is_read_by_itself():
+    for value in set(range(25)) - {11}:  # alone, two bars may be II
+        read, chance = read_numeral(numeral(value, 3))
+        assert (read, chance > 0.5) == (value, True)
+    with pytest.raises(TenpastError, match="1 to 12 strokes"):
+        read_numeral([Stroke([], [])])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tenpast.assessment import findings, layout, motion, scales, timing
 from tenpast.assessment.clock import Clock
-from tenpast.clock import engine
+from tenpast.clock import engine, warming
 from tenpast.clock.engine import Circle
 from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS
@@ -107,7 +107,7 @@ def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
     model = ClockModel.load(path)
 
     def warm_up() -> None:
-        engine.warm_up(model)
+        warming.warm_up(model)
         read_finished(
             Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(held=(Symbol("face", (0,)),)), model
         )

@@ -1,13 +1,15 @@
-"""Telling a second clock from the first."""
+"""Finding the clocks on a page: telling a second from the first."""
 
 import numpy as np
 
 from tenpast.clock.dial import hour_of
+from tenpast.clock.pose import find_pose
 from tenpast.clock.records import POINTS
 from tenpast.clock.traces import SPECK, box_around
 from tenpast.geometry.boxes import longer_side, union
 from tenpast.geometry.jit import Array, Records, inner, kernel
-from tenpast.geometry.numbers import TINY, norm
+from tenpast.geometry.network import Packed
+from tenpast.geometry.numbers import TINY, norm, put
 from tenpast.geometry.polyline import point_at
 
 MAX_ATTEMPTS = 8
@@ -17,7 +19,26 @@ _FILLING = 6  # small strokes that make a ring a clock
 
 
 @kernel
-def split_attempt(traces: Records, strokes: Array) -> tuple[Array, Array]:
+def find_clocks(traces: Records, slices: Records, excluded: Array, tilts: Packed) -> tuple[Array, Array]:
+    """The strokes, clock after clock, and for each clock where they end and its pose."""
+    order, count = np.empty(len(traces), np.int64), 0
+    for stroke in range(len(traces)):
+        order[count] = stroke
+        count += not excluded[stroke]
+    clocks, found, start = np.empty((MAX_ATTEMPTS, 2), np.int64), 0, 0
+    while start < count:
+        end = count
+        if found < MAX_ATTEMPTS - 1:
+            first, rest = _split(traces, order[start:count])
+            end = put(order, start, first)
+            put(order, end, rest)
+        clocks[found, 0], clocks[found, 1] = end, find_pose(traces, slices, order[start:end], tilts)
+        found, start = found + 1, end
+    return order[:count], clocks[:found]
+
+
+@inner
+def _split(traces: Records, strokes: Array) -> tuple[Array, Array]:
     """The strokes of the first clock, and those of any later ones beside it."""
     first, rest = np.empty(len(strokes), np.int64), np.empty(len(strokes), np.int64)
     page = longer_side(box_around(traces, strokes)[1])

@@ -33,6 +33,17 @@ class Context(NamedTuple):
     """By edge type, value, and the next value clockwise."""
 
 
+class Ring(NamedTuple):
+    """Slices that may stand on the dial. Each array has an entry for each slice."""
+
+    context: Context
+    hours: Array
+    began: Array
+    places: Array
+    """By regime first."""
+    appearance: Array
+
+
 @inner
 def offset_bin(hour: float, value: int, regime: int) -> int:
     return min(int(4 * hours_apart(hour, DIRECTIONS[regime] * value)), OFFSETS - 1)
@@ -72,9 +83,10 @@ def place_factors(context: Context, hours: Array) -> Array:
     factors = np.empty((REGIMES, len(hours), VALUES))
     for regime in range(REGIMES):
         for index in range(len(hours)):
-            for value in range(VALUES):
-                offset = offset_bin(hours[index], value, regime)
-                factors[regime, index, value] = context.places[regime, value, offset]
+            for hour in range(12):
+                offset = offset_bin(hours[index], hour, regime)
+                for value in range(hour, VALUES, 12):
+                    factors[regime, index, value] = context.places[regime, value, offset]
     return factors
 
 
@@ -87,26 +99,30 @@ def _fill_unary(unary: Array, nodes: Array, places: Array, appearance: Array, se
 
 
 @inner
-def agreement(context: Context, nodes: Array, edges: Array, places: Array, appearance: Array) -> float:
+def agreement(ring: Ring, present: Array) -> float:
     """The log likelihood of the ink's looks, given that hours stand there. Groupings compete on this."""
+    if not len(present):
+        return 0.0
+    context, (nodes, edges) = ring.context, chain(present, ring.hours, ring.began)
     unary, alpha = np.empty((len(nodes), VALUES)), np.empty((len(nodes), VALUES))
     totals = np.empty(2)
     for seen in range(2):
         totals[seen] = -1e30
         for regime in range(REGIMES):
-            _fill_unary(unary, nodes, places[regime], appearance, seen == 1)
+            _fill_unary(unary, nodes, ring.places[regime], ring.appearance, seen == 1)
             score = forward(unary, context.steps[regime], edges, alpha) + math.log(context.regimes[regime])
             totals[seen] = _log_sum(totals[seen], score)
     return float(totals[1] - totals[0])
 
 
 @inner
-def read_in_context(context: Context, nodes: Array, edges: Array, places: Array, appearance: Array) -> Array:
-    """Each node's posterior over values."""
+def read_in_context(ring: Ring, present: Array) -> tuple[Array, Array]:
+    """The nodes, of which the first is only a copy of the last, and each one's posterior over values."""
+    context, (nodes, edges) = ring.context, chain(present, ring.hours, ring.began)
     unary, mixed = np.empty((len(nodes), VALUES)), np.zeros((len(nodes), VALUES))
     total = -1e30
-    for regime in range(REGIMES):
-        _fill_unary(unary, nodes, places[regime], appearance, len(nodes) > 0)
+    for regime in range(REGIMES if len(present) else 0):
+        _fill_unary(unary, nodes, ring.places[regime], ring.appearance, len(nodes) > 0)
         score, marginals = posteriors(unary, context.steps[regime], edges, context.steps[regime], 0.0)
         score += math.log(context.regimes[regime])
         total = _log_sum(total, score)
@@ -114,7 +130,7 @@ def read_in_context(context: Context, nodes: Array, edges: Array, places: Array,
         for node in range(len(nodes)):
             for value in range(VALUES):
                 mixed[node, value] += share * (marginals[node, value] - mixed[node, value])
-    return mixed
+    return nodes, mixed
 
 
 @inner

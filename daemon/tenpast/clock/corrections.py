@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tenpast.clock.records import KIND_COUNT, KINDS, MAX_MEMBERS, RELATIONS, SAME_NUMERAL, UNRELATED, VALUES
+from tenpast.clock.records import KINDS, MAX_MEMBERS, RELATIONS, SAME_NUMERAL, UNRELATED, VALUES
 from tenpast.clock.sheet import Ink
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array, Records
@@ -45,47 +45,30 @@ def checked(held: Sequence[Symbol], excluded: Collection[int], count: int) -> tu
 class Held:
     """The corrections that fall on one clock. `indices` gives each of its strokes' place in the drawing."""
 
-    def __init__(self, symbols: Sequence[Symbol] = (), indices: Sequence[int] = ()) -> None:
+    def __init__(self, symbols: Sequence[Symbol], indices: Sequence[int], capacity: int) -> None:
         places = {index: place for place, index in enumerate(indices)} if symbols else {}
-        found = [(symbol, [places[i] for i in symbol.strokes if i in places]) for symbol in symbols]
+        found = [(symbol, tuple(places[i] for i in symbol.strokes if i in places)) for symbol in symbols]
         self.symbols = [(symbol, own) for symbol, own in found if own]
         self.strokes = {stroke for _, own in self.symbols for stroke in own}
+        self.kinds = np.full(capacity, -1)
+        for symbol, own in self.symbols:
+            self.kinds[list(own)] = KINDS.index(symbol.kind)
         self._numerals = [(s, own) for s, own in self.symbols if s.kind == "numeral" and not s.replaced]
+        self.standing = len(self._numerals)
 
-    def cut_loose(self, ink: Ink) -> Ink:
-        """Free the strokes that were taken to belong with corrected ones, to be read on their own merits."""
+    def applied_to(self, ink: Ink) -> Ink:
+        """Free the strokes that were taken to belong with corrected ones, and add the standing numerals."""
         if not self.symbols:
             return ink
-        links, slices = ink.links.copy(), ink.slices.copy()
+        certain = slices_of(ink.traces, [own for _, own in self._numerals])
+        certain["values"] = np.eye(VALUES)[[symbol.value or 0 for symbol, _ in self._numerals]]
+        links, slices = ink.links.copy(), np.concatenate([ink.slices, certain], dtype=ink.slices.dtype)
         ends = np.column_stack([links["earlier"], links["later"]])
         cut = np.isin(ends, list(self.strokes)).sum(axis=1) == 1
         freed = _touching(slices, ends[cut & (links["relation"][:, SAME_NUMERAL] > 0.5)].ravel().tolist())
         slices["cohesion"][freed] = slices["rival"][freed] = 0
         links["relation"][cut] = np.eye(RELATIONS)[UNRELATED]
         return Ink(ink.traces, links, slices)
-
-    def fix_kinds(self, beliefs: Array) -> Array:
-        for symbol, own in self.symbols:
-            beliefs[own] = np.eye(KIND_COUNT)[KINDS.index(symbol.kind)]
-        return beliefs
-
-    def fix_slices(self, ink: Ink, shortlist: Array, chances: Array) -> tuple[Ink, Array, Array]:
-        """Drop the slices that touch corrected ink, and put the corrected numerals first, beyond doubt."""
-        if not self.symbols:
-            return ink, shortlist, chances
-        free = ~_touching(ink.slices[shortlist], list(self.strokes))
-        certain: Records = slices_of(ink.traces, [tuple(own) for _, own in self._numerals])
-        certain["values"] = np.eye(VALUES)[[symbol.value or 0 for symbol, _ in self._numerals]]
-        return (
-            ink._replace(slices=np.concatenate([ink.slices, certain], dtype=ink.slices.dtype)),
-            np.concatenate([len(ink.slices) + np.arange(len(certain)), shortlist[free]]),
-            np.concatenate([np.ones(len(certain)), chances[free]]),
-        )
-
-    @property
-    def standing(self) -> int:
-        """How many places at the head of the shortlist are corrected numerals."""
-        return len(self._numerals)
 
 
 def _touching(slices: Records, strokes: list[int]) -> Array:

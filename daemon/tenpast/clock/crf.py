@@ -17,20 +17,21 @@ _LEAST = 1e-300
 def forward(unary: Array, tables: Array, edges: Array, alpha: Array) -> float:
     """Fill `alpha` with each node's distribution given those up to it. Returns the log partition."""
     nodes, labels = unary.shape
-    log_partition, open_labels, count = 0.0, np.empty(labels, np.uint64), 0
+    log_partition = 0.0
     for node in range(nodes):
-        total, edge = _LEAST, edges[node - 1] if node else 0
+        row, total = alpha[node], _LEAST
         for label in range(labels):
-            arriving = 1.0 * (node == 0)
-            for k in range(count if unary[node, label] > 0 else 0):
-                arriving += alpha[node - 1, open_labels[k]] * tables[edge, open_labels[k], label]
-            alpha[node, label] = arriving * unary[node, label]
-            total += alpha[node, label]
-        count = 0
+            row[label] = node == 0
+        for before in range(labels if node else 0):
+            chance, edge = alpha[node - 1, before], edges[node - 1]
+            if chance > 0:
+                for label in range(labels):
+                    row[label] += chance * tables[edge, before, label]
         for label in range(labels):
-            alpha[node, label] /= total
-            open_labels[count] = label
-            count += alpha[node, label] > 0
+            row[label] *= unary[node, label]
+            total += row[label]
+        for label in range(labels):
+            row[label] /= total
         log_partition += math.log(total)
     return log_partition
 

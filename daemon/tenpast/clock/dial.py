@@ -7,14 +7,14 @@ import numpy as np
 from tenpast.clock.records import DIAL, FACE, NOISE, NUMERAL, POINTS, TICK
 from tenpast.geometry.boxes import longer_side
 from tenpast.geometry.ellipse import fit_ellipse
-from tenpast.geometry.jit import Array, Record, Records, inner, kernel
+from tenpast.geometry.jit import Array, Record, Records, inner
 from tenpast.geometry.numbers import TINY, median, norm
 from tenpast.geometry.polyline import point_at
 
 _USUAL_RING, _USUAL_HEIGHT = 0.8, 0.2  # in radii
 
 
-@kernel
+@inner
 def fit_dial(traces: Records, beliefs: Array) -> Records:
     """An array of one DIAL, given how likely each stroke is to be of each kind."""
     dials = np.zeros(1, DIAL)

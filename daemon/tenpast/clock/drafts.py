@@ -1,39 +1,62 @@
-"""Symbols in the making, whose strokes are still numbered within their own clock."""
+"""Symbols in the making, whose strokes are still numbered within their own clock.
 
-from dataclasses import dataclass, field
+Most symbols are the same after one more stroke, so they are remembered and not made again.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from tenpast.clock.records import KINDS
-from tenpast_protocols.symbols import Symbol
+from tenpast_protocols.symbols import Alternative, Symbol
 
-Runner = tuple[str, float, int | None]  # a next-best reading's kind, confidence and value
+DOUBTFUL = 0.9  # a symbol less sure than this is flagged for review
+REMEMBERED = 8192
+
+Strokes = tuple[int, ...]
 
 
 @dataclass(eq=False, slots=True)
 class Draft:
-    kind: str
-    strokes: list[int]
-    confidence: float = 1.0
-    runners_up: tuple[Runner, ...] = ()
+    symbol: Symbol
     place: complex = 0j
     """The middle of a numeral. For a hand, its tip in radii from the hub."""
-    replaced: bool = False
-    details: dict[str, Any] = field(default_factory=dict)
     replaced_by: "Draft | None" = None
     correction: Symbol | None = None
 
     @classmethod
-    def held(cls, symbol: Symbol, strokes: list[int]) -> "Draft":
-        return cls(symbol.kind, strokes, replaced=symbol.replaced, correction=symbol)
+    def held(cls, symbol: Symbol, strokes: Strokes) -> "Draft":
+        return cls(replace(symbol, strokes=strokes), correction=symbol)
+
+    def amend(self, **changes: Any) -> None:
+        self.symbol = amended(self.symbol, **changes)
 
     def suggest(self, name: str, value: Any) -> None:
         """Set a detail, unless a person has."""
-        stated = getattr(self.correction, name, None)
-        self.details[name] = value if stated is None else stated
+        if getattr(self.correction, name, None) is None:
+            self.amend(**{name: value})
+
+    def doubt(self, confidence: float) -> None:
+        if not self.correction:
+            self.amend(confidence=min(self.symbol.confidence or 0, confidence), doubtful=True)
 
 
-def draft_of(kind: int, strokes: list[int], beliefs: list[list[float]]) -> Draft:
+def draft_of(strokes: Strokes, verdicts: list[list[int]]) -> Draft:
     """A symbol is as sure as its least sure stroke."""
-    weakest = min([beliefs[stroke] for stroke in strokes], key=lambda belief: belief[kind])
-    chance, other = max([(chance, other) for other, chance in enumerate(weakest) if other != kind])
-    return Draft(KINDS[kind], strokes, round(weakest[kind], 2), ((KINDS[other], round(chance, 2), None),))
+    return Draft(_plain(strokes, *min([verdicts[stroke] for stroke in strokes])[1:5]))
+
+
+@lru_cache(REMEMBERED)
+def _plain(strokes: Strokes, percent: int, kind: int, runner_percent: int, runner: int) -> Symbol:
+    return Symbol(
+        KINDS[kind],
+        strokes,
+        confidence=percent / 100,
+        doubtful=percent / 100 < DOUBTFUL,
+        alternatives=(Alternative(KINDS[runner], runner_percent / 100),),
+    )
+
+
+@lru_cache(REMEMBERED, typed=True)
+def amended(symbol: Symbol, **changes: Any) -> Symbol:
+    return replace(symbol, **changes)

@@ -3,7 +3,7 @@
     attempts, pose    which clock a stroke is in, and which way up
     sheet             once for each stroke: traces, glyphs, links, slices
     interpretation    for the whole clock: dial, kinds, merit, layers, search under the CRF
-    symbols           numerals, hands and the rest
+    verdicts, symbols numerals, hands and the rest
 
 A reading depends only on the strokes and corrections so far; everything kept between strokes is a cache.
 """
@@ -15,19 +15,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenpast.clock.attempts import MAX_ATTEMPTS, split_attempt
+from tenpast.clock.attempts import find_clocks
 from tenpast.clock.corrections import Held, checked
 from tenpast.clock.interpretation import interpret
 from tenpast.clock.model import ClockModel
-from tenpast.clock.pose import TILTS, Pose, find_pose
+from tenpast.clock.pose import POSES, Pose
 from tenpast.clock.sheet import Sheet
 from tenpast.clock.symbols import compose
-from tenpast.geometry.jit import Array
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 
 MAX_STROKES = 300
+_CAPACITY = MAX_STROKES + 1  # with a printed face
+NOTHING_HELD = Held((), (), _CAPACITY)
 
 
 class Circle(NamedTuple):
@@ -58,8 +59,8 @@ class ClockEngine:
         self._count = 0
         self._strokes: list[Stroke] = []
         self._indices: list[int] = []
-        self._page = Sheet(MAX_STROKES + 1, Pose())
-        self._tilts = np.full((MAX_STROKES + 1, TILTS + 1), -1, np.float32)
+        self._page = Sheet(_CAPACITY, Pose())
+        self._left_out = np.zeros(_CAPACITY, bool)
         self._held: tuple[Symbol, ...] = ()
         self._excluded: frozenset[int] = frozenset()
         self._attempts: list[_Attempt] = []
@@ -67,7 +68,7 @@ class ClockEngine:
             if not printed_face.radius > 0:
                 raise InkError(f"the printed face's radius is {printed_face.radius}; it must be positive")
             self._lay(printed_face.as_stroke(), -1)
-        self._printed = len(self._strokes)
+        self._unread = False
 
     def add(self, stroke: Stroke) -> Reading:
         """Take the next stroke and return the reading of everything so far."""
@@ -78,12 +79,15 @@ class ClockEngine:
         for stroke in strokes:
             if len(stroke) and self._count < MAX_STROKES:
                 self._lay(stroke, self._count)
+            else:
+                self._unread = True
             self._count += 1
         return self._read()
 
     def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
         """Replace all corrections: `symbols` are kept as given, and `excluded` strokes count for nothing."""
         self._held, self._excluded = checked(symbols, excluded, self._count), frozenset(excluded)
+        self._left_out[: len(self._indices)] = [index in self._excluded for index in self._indices]
         for attempt in self._attempts:
             attempt.symbols = None
         return self._read()
@@ -97,27 +101,21 @@ class ClockEngine:
         self._strokes.append(stroke)
         self._indices.append(index)
 
-    def _read_tilt(self, place: int) -> Array:
-        return self.model.networks["tilts"](self._page.appearance(self._page.ink.slices[place : place + 1]))
-
     def _read(self) -> Reading:
-        traces = self._page.ink.traces
-        clocks: list[tuple[list[int], Pose]] = []
-        rest = np.array([k for k, index in enumerate(self._indices) if index not in self._excluded], np.int64)
-        while len(rest):
-            strokes, rest = (
-                split_attempt(traces, rest) if len(clocks) < MAX_ATTEMPTS - 1 else (rest, rest[:0])
-            )
-            clocks.append((strokes.tolist(), find_pose(traces, self._tilts, strokes, self._read_tilt)))
-        self._attempts = [
-            self._updated(place, members, pose, place + 1 if len(clocks) > 1 else None)
-            for place, (members, pose) in enumerate(clocks)
-        ]
-        symbols = [symbol for attempt in self._attempts for symbol in attempt.symbols or ()]
-        if self._held or self._excluded or self._count > len(self._indices) - self._printed:
+        traces, _, slices = self._page.ink
+        order, clocks = find_clocks(traces, slices, self._left_out, self.model.networks["tilts"].packed)
+        strokes, attempts, start = order.tolist(), [], 0
+        symbols: list[Symbol] = []
+        for place, (end, pose) in enumerate(clocks.tolist()):
+            number = place + 1 if len(clocks) > 1 else None
+            attempts.append(attempt := self._updated(place, strokes[start:end], POSES[pose], number))
+            symbols += attempt.symbols or ()
+            start = end
+        self._attempts = attempts
+        if self._held or self._excluded or self._unread:
             symbols = self._with_unread(symbols)
         symbols.sort(key=lambda symbol: symbol.strokes[0])
-        return Reading(self._count, tuple(symbols), clocks[-1][1].quarter_turns if clocks else 0)
+        return Reading(self._count, tuple(symbols), attempts[-1].sheet.pose.quarter_turns if attempts else 0)
 
     def _updated(self, place: int, members: list[int], pose: Pose, number: int | None) -> _Attempt:
         attempt = self._attempts[place] if place < len(self._attempts) else None
@@ -126,13 +124,13 @@ class ClockEngine:
             or attempt.sheet.pose != pose
             or attempt.members != members[: len(attempt.members)]
         ):
-            attempt = _Attempt(Sheet(MAX_STROKES + 1, pose))
+            attempt = _Attempt(Sheet(_CAPACITY, pose))
         if attempt.symbols is None or (attempt.members, attempt.number) != (members, number):
             networks = self.model.networks
             for member in members[len(attempt.members) :]:
                 attempt.sheet.add(self._strokes[member], networks["glyphs"], networks["relations"])
             indices = [self._indices[member] for member in members]
-            held = Held(self._held, indices)
+            held = Held(self._held, indices, _CAPACITY) if self._held else NOTHING_HELD
             attempt.members, attempt.number = members, number
             attempt.symbols = compose(interpret(attempt.sheet.ink, self.model, held), held, indices, number)
         return attempt
@@ -159,12 +157,3 @@ class ClockEngine:
 
 def read_drawing(strokes: Iterable[Stroke], model: ClockModel | None = None) -> Reading:
     return ClockEngine(model).extend(strokes)
-
-
-def warm_up(model: ClockModel | None = None) -> None:
-    """Compile or load every kernel, by reading a face with a numeral and a hand."""
-    engine = ClockEngine(model)
-    for stroke in (Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24]), Stroke([0, 22], [0, 12])):
-        engine.add(stroke)
-    # Whatever the model makes of those, this reaches the kernels for hands and for corrections.
-    engine.hold([Symbol("numeral", (1,), value=1), Symbol("hand", (2,))])

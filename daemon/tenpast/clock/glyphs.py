@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from tenpast.clock.records import KIND_COUNT, LOOK_FEATURES, NUMERAL, POINTS, VALUES
-from tenpast.geometry.appearance import FEATURES, describe
+from tenpast.geometry.appearance import FEATURES, IMAGE_FEATURES, MOTION_FEATURES, describe
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
+from tenpast.geometry.network import Packed, classify
 from tenpast.geometry.numbers import put, squash, unit
 from tenpast.geometry.polyline import point_at
 
@@ -27,14 +28,14 @@ def kind_class(kind: int) -> int:
 
 
 @inner
-def uprighting(traces: Records, last: int, middle: complex, radial: bool) -> complex:
+def uprighting(traces: Records, last: int, middle: complex, radial: bool | np.bool_) -> complex:
     """The spin that stands a numeral up. On a radial clock, its top points away from the centre."""
     outward = middle - traces[last].page_middle
     return -1j * unit(outward).conjugate() if radial and outward != 0 else 1 + 0j
 
 
 @kernel
-def glyph_features(traces: Records, slices: Records, radial: bool, spin: complex) -> Array:
+def glyph_features(traces: Records, slices: Records, radial: bool | np.bool_, spin: complex) -> Array:
     rows = np.zeros((len(slices), FEATURES), np.float32)
     for index in range(len(slices)):
         group = slices[index]
@@ -49,10 +50,13 @@ def glyph_features(traces: Records, slices: Records, radial: bool, spin: complex
 
 
 @kernel
-def note_appearance(slices: Records, classes: Array) -> None:
+def read_glyphs(traces: Records, slices: Records, radial: bool | np.bool_, network: Packed) -> None:
     """Keep the glyph network's verdicts, and a summary of them, `look`, for the other networks."""
+    rows = glyph_features(traces, slices, radial, 1 + 0j)
+    classes = classify(network, rows)
     for index in range(len(slices)):
         group, said = slices[index], classes[index]
+        put(group.motion, 0, rows[index, IMAGE_FEATURES : IMAGE_FEATURES + MOTION_FEATURES])
         whole = roman = rest = 0.0
         for label in range(CLASSES):
             whole += said[label] if label < FRAGMENT else 0.0

@@ -2,14 +2,14 @@
 
 import cmath
 import math
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import compress, pairwise
 
 import numpy as np
 
-from tenpast.clock.drafts import Draft, draft_of
+from tenpast.clock.drafts import Draft, Strokes, draft_of
 from tenpast.clock.hands import find_hands
 from tenpast.clock.interpretation import Interpretation
-from tenpast.clock.records import HAND
 from tenpast.geometry.jit import Array
 
 _AIM = math.radians(16)  # a hand that misses a numeral by less than this points at it
@@ -18,52 +18,46 @@ _NAMES = ("hour", "minute", "second")
 
 
 def hand_drafts(
-    seen: Interpretation, strokes: list[int], dots: list[int], others: list[Draft], beliefs: list[list[float]]
+    seen: Interpretation, strokes: list[int], dots: list[int], others: list[Draft], verdicts: list[list[int]]
 ) -> list[Draft]:
     """The hands that `strokes` draw. Corrected hands among `others` have their blanks filled in."""
-    corrected = [draft for draft in others if draft.kind == "hand"]
-    if not strokes and not corrected:
-        return []
-    numerals = [draft for draft in others if draft.kind == "numeral" and not draft.replaced]
-
+    corrected = [draft for draft in others if draft.symbol.kind == "hand"]
+    numerals = [draft for draft in others if draft.symbol.kind == "numeral" and not draft.symbol.replaced]
     traces, links, _ = seen.ink
 
-    def rays(layer: list[int]) -> list[tuple[complex, int | None, list[int]]]:
+    def rays(layer: Sequence[int]) -> list[tuple[complex, int | None, Strokes]]:
         hub, tips, drawn = find_hands(traces, links, np.array(layer), np.array(dots, np.int64), seen.dials)
         return [
-            (
-                tip,
-                _target(hub, tip, numerals),
-                [stroke for stroke, mine in zip(layer, own, strict=True) if mine],
-            )
+            (tip, _target(hub, tip, numerals), tuple(compress(layer, own)))
             for tip, own in zip(tips.tolist(), drawn.tolist(), strict=True)
             if any(own)
         ]
 
-    struck_by, hands = seen.struck_by.tolist(), []
+    hands = []
     for replaced in (False, True):
-        layer = [stroke for stroke in strokes if (struck_by[stroke] >= 0) == replaced]
+        layer = [stroke for stroke in strokes if verdicts[stroke][-1] == replaced]
         for tip, target, own in rays(layer) if layer else ():
-            hands.append(hand := draft_of(HAND, own, beliefs))
-            hand.place, hand.replaced, hand.details["points_at"] = tip, replaced, target
+            hands.append(hand := draft_of(own, verdicts))
+            hand.place = tip
+            hand.amend(replaced=replaced, points_at=target)
     for place, hand in enumerate(corrected):
-        twins = sum(other.strokes == hand.strokes for other in corrected[:place])
-        found = rays(hand.strokes)
+        twins = sum(other.symbol.strokes == hand.symbol.strokes for other in corrected[:place])
+        found = rays(hand.symbol.strokes)
         hand.place, target, _ = found[twins % len(found)]
         hand.suggest("points_at", target)
 
-    standing = [hand for hand in hands + corrected if not hand.replaced]
+    standing = [hand for hand in hands + corrected if not hand.symbol.replaced]
     _name(standing, traces["length"])
     for hand in hands:
-        if hand.replaced:
-            later = [other for other in standing if other.strokes[0] > hand.strokes[0]]
-            hand.replaced_by = min(later, key=lambda other: other.strokes[0], default=None)
+        if hand.symbol.replaced:
+            later = [other for other in standing if other.symbol.strokes[0] > hand.symbol.strokes[0]]
+            hand.replaced_by = min(later, key=lambda other: other.symbol.strokes[0], default=None)
     return hands
 
 
 def _target(hub: complex, tip: complex, numerals: list[Draft]) -> int | None:
     """The numeral that a hand points at, or the hour there if that numeral was never written."""
-    misses = [(abs(cmath.phase((n.place - hub) * tip.conjugate())), n.details["value"]) for n in numerals]
+    misses = [(abs(cmath.phase((n.place - hub) * tip.conjugate())), n.symbol.value) for n in numerals]
     miss, value = min(misses, default=(math.pi, None))
     hour = round(cmath.phase(1j * tip) * 6 / math.pi) % 12 or 12
     if miss > _AIM and all(written != hour for _, written in misses):
@@ -81,10 +75,11 @@ def _name(hands: list[Draft], lengths: Array) -> None:
     if len(hands) == 1 and unnamed and abs(unnamed[0].place) > 0.5:
         names.reverse()
     if len(unnamed) == 3:
-        second = min(unnamed[1:], key=lambda hand: lengths[hand.strokes].sum() / abs(hand.place))
+        second = min(unnamed[1:], key=lambda hand: lengths[list(hand.symbol.strokes)].sum() / abs(hand.place))
         unnamed.sort(key=lambda hand: hand is second)
     for shorter, longer in pairwise(unnamed[:2]):
         if abs(shorter.place) > _ALIKE * abs(longer.place):
-            shorter.confidence, longer.confidence = min(shorter.confidence, 0.6), min(longer.confidence, 0.6)
+            shorter.doubt(0.6)
+            longer.doubt(0.6)
     for hand, name in zip(unnamed, names if len(hands) <= len(_NAMES) else (), strict=False):
         hand.suggest("hand", name)

@@ -1,64 +1,90 @@
 """The stages that look at a whole clock, and so run again after each stroke."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from tenpast.clock.corrections import Held
-from tenpast.clock.dial import fit_dial
-from tenpast.clock.kinds import doubtful_strokes, first_beliefs
-from tenpast.clock.layers import ground_crossouts, overlap_features, struck_strokes
-from tenpast.clock.merit import merit_features
-from tenpast.clock.model import KIND_ROUNDS, ClockModel
-from tenpast.clock.search import choose_numerals, shortlisted
-from tenpast.clock.sheet import Ink
-from tenpast.geometry.jit import Array, Records
-from tenpast.geometry.network import Network
+import numpy as np
 
-_NOTHING_HELD = Held()
+from tenpast.clock.context import Context
+from tenpast.clock.corrections import Held
+from tenpast.clock.kinds import believe
+from tenpast.clock.layers import ground_crossouts, overlap_features, struck_strokes
+from tenpast.clock.merit import shortlist_slices
+from tenpast.clock.model import KIND_ROUNDS, ClockModel
+from tenpast.clock.search import choose_numerals
+from tenpast.clock.sheet import Ink
+from tenpast.clock.verdicts import numeral_rows, stroke_rows
+from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.geometry.network import Packed, classify
 
 
 class Interpretation(NamedTuple):
+    """`verdicts.py` describes the last four."""
+
     ink: Ink
     dials: Records
-    beliefs: Array
-    struck_by: Array
-    numerals: Records
+    strokes: Array
+    numerals: Array
+    middles: Array
+    covers: Array
 
 
-def interpret(ink: Ink, model: ClockModel, held: Held = _NOTHING_HELD) -> Interpretation:
-    ink = held.cut_loose(ink)
-    beliefs, dials = believe(ink, model.networks, held=held)
-    ground_crossouts(ink.traces, ink.links, beliefs, dials)
-    ink, shortlist, chances = held.fix_slices(ink, *shortlist_slices(ink, beliefs, dials, model.networks))
-    overlaps, rows = overlap_features(*ink, shortlist, chances, dials)
-    overwriting = model.networks["overwriting"](rows)
-    struck_by = struck_strokes(ink.traces, ink.links, beliefs, dials)
-    if held.symbols:
-        overwriting[overlaps[:, 0] < held.standing] = 0
-        struck_by[list(held.strokes)] = -1
-    numerals = choose_numerals(
-        ink.slices, shortlist, chances, beliefs, struck_by, overlaps, overwriting, dials, model.context
+def interpret(ink: Ink, model: ClockModel, held: Held) -> Interpretation:
+    ink = held.applied_to(ink)
+    proposed = ink.slices[: len(ink.slices) - held.standing]
+    beliefs, dials = believe(ink.traces, ink.links, proposed, held.kinds, model.rounds, KIND_ROUNDS)
+    return conclude(ink, beliefs, dials, model, held)
+
+
+def conclude(ink: Ink, beliefs: Array, dials: Records, model: ClockModel, held: Held) -> Interpretation:
+    merit, overwriting = model.networks["merit"].packed, model.networks["overwriting"].packed
+    verdicts = _conclude(*ink, beliefs, dials, held.kinds, held.standing, merit, overwriting, model.context)
+    return Interpretation(ink, dials, *verdicts)
+
+
+@kernel
+def _conclude(
+    traces: Records,
+    links: Records,
+    slices: Records,
+    beliefs: Array,
+    dials: Records,
+    fixed: Array,
+    standing: int,
+    merit: Packed,
+    overwriting: Packed,
+    context: Context,
+) -> tuple[Array, Array, Array, Array]:
+    """The last `standing` slices are corrected numerals, and `fixed` has corrected strokes' kinds."""
+    ground_crossouts(traces, links, beliefs, dials)
+    shortlist, chances = shortlist_slices(traces, slices[: len(slices) - standing], beliefs, dials, merit)
+    shortlist, chances = _corrections_first(slices, shortlist, chances, fixed, standing)
+    overlaps, rows = overlap_features(traces, links, slices, shortlist, chances, dials)
+    overwritten = classify(overwriting, rows)
+    struck_by = struck_strokes(traces, links, beliefs, dials)
+    for pair in range(len(overlaps)):
+        overwritten[pair, 1] *= overlaps[pair, 0] >= standing
+    for stroke in range(len(traces)):
+        struck_by[stroke] = struck_by[stroke] if fixed[stroke] < 0 else -1
+    choices = choose_numerals(
+        slices, shortlist, chances, beliefs, struck_by, overlaps, overwritten, dials, context
     )
-    return Interpretation(ink, dials, beliefs, struck_by, numerals)
+    numerals, middles, covers = numeral_rows(choices, slices)
+    return stroke_rows(beliefs, struck_by), numerals, middles, covers
 
 
-def believe(
-    ink: Ink, networks: Mapping[str, Network], rounds: int = KIND_ROUNDS, held: Held = _NOTHING_HELD
-) -> tuple[Array, Records]:
-    """How likely each stroke is to be of each kind, and the dial that follows."""
-    beliefs = held.fix_kinds(first_beliefs(ink.traces, ink.slices))
-    dials = fit_dial(ink.traces, beliefs)
-    for round_ in range(rounds):
-        strokes, rows = doubtful_strokes(ink, beliefs, dials, round_)
-        if not len(strokes):
-            break
-        beliefs[strokes] = networks[f"kinds{round_}"](rows)
-        dials = fit_dial(ink.traces, held.fix_kinds(beliefs))
-    return beliefs, dials
-
-
-def shortlist_slices(
-    ink: Ink, beliefs: Array, dials: Records, networks: Mapping[str, Network]
+@inner
+def _corrections_first(
+    slices: Records, shortlist: Array, chances: Array, fixed: Array, standing: int
 ) -> tuple[Array, Array]:
-    indices, rows = merit_features(ink.traces, ink.slices, beliefs, dials)
-    return shortlisted(indices, networks["merit"](rows))
+    """Put the corrected numerals first, beyond doubt, and drop the slices that touch corrected ink."""
+    kept, odds = np.empty(standing + len(shortlist), np.int64), np.empty(standing + len(shortlist))
+    for i in range(standing):
+        kept[i], odds[i] = len(slices) - standing + i, 1.0
+    count = standing
+    for i in range(len(shortlist)):
+        group, free = slices[shortlist[i]], True
+        for k in range(group.count):
+            free &= fixed[group.members[k]] < 0
+        kept[count], odds[count] = shortlist[i], chances[i]
+        count += free
+    return kept[:count], odds[:count]

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from tenpast.clock.dial import on_dial
+from tenpast.clock.dial import fit_dial, on_dial
 from tenpast.clock.glyphs import apparent_kinds
 from tenpast.clock.links import describe_shape
 from tenpast.clock.records import (
@@ -22,9 +22,9 @@ from tenpast.clock.records import (
     SAME_OTHER,
     TICK,
 )
-from tenpast.clock.sheet import Ink
 from tenpast.geometry.boxes import longer_side
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
+from tenpast.geometry.network import Packed, classify
 from tenpast.geometry.numbers import TINY, log_ratio, nearness, norm, put, squash, unit
 from tenpast.geometry.polyline import point_at
 
@@ -34,29 +34,61 @@ _NEIGHBOUR_FEATURES = 2 * (_TIES * KIND_COUNT + 1)
 FEATURES = _NEIGHBOUR_FEATURES + LOOK_FEATURES + 7 * KIND_COUNT + 62
 
 
-def doubtful_strokes(ink: Ink, beliefs: Array, dials: Records, round_: int) -> tuple[Array, Array]:
-    """The strokes to reread in a round, and a row of features for each."""
-    return _features(*ink, beliefs, dials, _SETTLED if round_ else 2.0)
-
-
 @kernel
-def first_beliefs(traces: Records, slices: Records) -> Array:
+def believe(
+    traces: Records,
+    links: Records,
+    slices: Records,
+    fixed: Array,
+    rounds: tuple[Packed, ...],
+    count: int,
+) -> tuple[Array, Records]:
+    """Each stroke's chance of each kind after `count` rounds, and the dial that follows.
+
+    `fixed` has the kind that a person gave each stroke, or -1.
+    """
     beliefs = np.empty((len(traces), KIND_COUNT), np.float32)
     for i in range(len(traces)):
-        put(beliefs[i], 0, apparent_kinds(slices[traces[i].slice]))
-    return beliefs
+        _revise(beliefs[i], apparent_kinds(slices[traces[i].slice]), fixed[i])
+    dials = fit_dial(traces, beliefs)
+    for round_ in range(count):
+        strokes, rows = doubtful_strokes(traces, links, slices, beliefs, dials, round_)
+        if not len(strokes):
+            break
+        said = classify(rounds[round_], rows)
+        for k in range(len(strokes)):
+            _revise(beliefs[strokes[k]], said[k], fixed[strokes[k]])
+        dials = fit_dial(traces, beliefs)
+    return beliefs, dials
+
+
+@inner
+def _revise(belief: Array, said: Array, fixed: int) -> None:
+    for kind in range(KIND_COUNT):
+        belief[kind] = said[kind] if fixed < 0 else kind == fixed
 
 
 @kernel
-def _features(
-    traces: Records, links: Records, slices: Records, beliefs: Array, dials: Records, settled: float
+def doubtful_strokes(
+    traces: Records, links: Records, slices: Records, beliefs: Array, dials: Records, round_: int
 ) -> tuple[Array, Array]:
-    dial = dials[0]
-    rows = np.zeros((len(traces), FEATURES), np.float32)
+    """The strokes to reread in a round, and a row of features for each."""
+    dial, count = dials[0], 0
+    strokes, row_of = np.empty(len(traces), np.int64), np.empty(len(traces), np.int64)
+    for i in range(len(traces)):
+        doubtful = True
+        for kind in range(KIND_COUNT if round_ else 0):
+            doubtful &= beliefs[i, kind] <= _SETTLED
+        strokes[count], row_of[i] = i, count if doubtful else -1
+        count += doubtful
+    strokes, rows = strokes[:count], np.zeros((count, FEATURES), np.float32)
     for link in links:
-        _tell(link, link.earlier_astray, link.later_astray, beliefs[link.later], dial, rows[link.earlier])
-        later = rows[link.later, _NEIGHBOUR_FEATURES // 2 :]
-        _tell(link, link.later_astray, link.earlier_astray, beliefs[link.earlier], dial, later)
+        if row_of[link.earlier] >= 0:
+            row = rows[row_of[link.earlier]]
+            _tell(link, link.earlier_astray, link.later_astray, beliefs[link.later], dial, row)
+        if row_of[link.later] >= 0:
+            row = rows[row_of[link.later], _NEIGHBOUR_FEATURES // 2 :]
+            _tell(link, link.later_astray, link.earlier_astray, beliefs[link.earlier], dial, row)
     support = _support(slices, len(traces))
     before, after = np.zeros(KIND_COUNT), np.zeros(KIND_COUNT)
     for i in range(len(traces)):
@@ -69,36 +101,37 @@ def _features(
         digits += beliefs[i, NUMERAL] * (1 - alone.values[1]) * (alone.legibility > 1)
         lines += (beliefs[i, NUMERAL] + beliefs[i, TICK]) * (traces[i].length < 1.2 * norm(traces[i].span))
     census = (_tally(digits), _tally(lines / 2), lines / (lines + 2 * digits + 1))
-    tips = np.empty(len(traces), np.complex128)
+    page = log_ratio(longer_side(traces[-1].page_span), 2 * dial.radius)
     for i in range(len(traces)):
-        row = rows[i]
-        at = put(row, _NEIGHBOUR_FEATURES, slices[traces[i].slice].look)
-        at = put(row, at, beliefs[i])
         for kind in range(KIND_COUNT):
             after[kind] -= beliefs[i, kind]
-            at = put(row, at, (_tally(before[kind]), _tally(after[kind])))
-            before[kind] += beliefs[i, kind]
-        at = _describe_sequence(traces, links, beliefs, i, dial, row, at)
-        at = describe_shape(traces[i], row, at)
-        at, tips[i] = _describe_place(traces[i], dial, row, at)
-        page = log_ratio(longer_side(traces[-1].page_span), 2 * dial.radius)
-        at = put(row, put(row, at, census), (support[i, 0], support[i, 1], page, dial.faced))
-        assert at == FEATURES - 3
-    for i in range(len(traces)):
-        if beliefs[i, HAND] > 0.2 and traces[i].size > 0.2 * dial.radius:
-            for j in range(len(traces)):
-                if j != i:
-                    _describe_ray(traces[j], traces[i], tips[i], beliefs[i, HAND], dial, rows[j, -3:])
-    strokes, count = np.empty(len(traces), np.int64), 0
-    for i in range(len(traces)):
-        surest = 0.0
+        if row_of[i] >= 0:
+            row = rows[row_of[i]]
+            at = put(row, _NEIGHBOUR_FEATURES, slices[traces[i].slice].look)
+            at = put(row, at, beliefs[i])
+            for kind in range(KIND_COUNT):
+                at = put(row, at, (_tally(before[kind]), _tally(after[kind])))
+            at = _describe_sequence(traces, links, beliefs, i, dial, row, at)
+            at = _describe_place(traces[i], dial, row, describe_shape(traces[i], row, at))
+            put(row, put(row, at, census), (support[i, 0], support[i, 1], page, dial.faced))
         for kind in range(KIND_COUNT):
-            surest = max(surest, beliefs[i, kind])
-        if surest <= settled:
-            put(rows[count], 0, rows[i])
-            strokes[count] = i
-            count += 1
-    return strokes[:count], rows[:count]
+            before[kind] += beliefs[i, kind]
+        if beliefs[i, HAND] > 0.2 and traces[i].size > 0.2 * dial.radius:
+            tip = _furthest_out(traces[i], dial)
+            for k in range(count):
+                if strokes[k] != i:
+                    _describe_ray(traces[strokes[k]], traces[i], tip, beliefs[i, HAND], dial, rows[k, -3:])
+    return strokes, rows
+
+
+@inner
+def _furthest_out(trace: Record, dial: Record) -> complex:
+    tip, furthest = complex(trace.start), 0.0
+    for i in range(0, POINTS, 3):
+        point = point_at(trace.x, trace.y, i)
+        if norm(on_dial(dial, point)) > furthest:
+            tip, furthest = point, norm(on_dial(dial, point))
+    return tip
 
 
 @inner
@@ -182,16 +215,13 @@ def _describe_sequence(
 
 
 @inner
-def _describe_place(trace: Record, dial: Record, row: Array, at: int) -> tuple[int, complex]:
-    """Also returns the stroke's point furthest from the centre."""
+def _describe_place(trace: Record, dial: Record, row: Array, at: int) -> int:
     middle = on_dial(dial, trace.middle)
     outward = unit(middle).conjugate()
-    nearest, furthest, mean, tip = 1e9, 0.0, 0.0, trace.start
+    nearest, furthest, mean = 1e9, 0.0, 0.0
     leftmost, rightmost = 1e9, -1e9
     for i in range(0, POINTS, 3):
-        point = point_at(trace.x, trace.y, i)
-        place = on_dial(dial, point)
-        tip = point if norm(place) > furthest else tip
+        place = on_dial(dial, point_at(trace.x, trace.y, i))
         nearest, furthest = min(nearest, norm(place)), max(furthest, norm(place))
         mean += norm(place) / (POINTS // 3 + 1)
         leftmost, rightmost = min(leftmost, (place * outward).imag), max(rightmost, (place * outward).imag)
@@ -208,4 +238,4 @@ def _describe_place(trace: Record, dial: Record, row: Array, at: int) -> tuple[i
     at = put(row, at, (travel.real, abs(travel.imag), outward.real, outward.imag))
     run = furthest - nearest
     at = put(row, at, (squash(4 * run), nearness(rightmost - leftmost, 0.2 * run)))
-    return put(row, at, (squash(5 * (norm(middle) - dial.ring)), log_ratio(dial.height, dial.radius))), tip
+    return put(row, at, (squash(5 * (norm(middle) - dial.ring)), log_ratio(dial.height, dial.radius)))

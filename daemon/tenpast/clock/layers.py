@@ -113,7 +113,7 @@ def _describe_ties(
     put(row, at, (logit(firmest) / 4, mean, together, squash(closeness)))
 
 
-@kernel
+@inner
 def ground_crossouts(traces: Records, links: Records, beliefs: Array, dials: Records) -> None:
     """A scribble on bare paper crosses nothing out, so its next likeliest kind takes over."""
     for index in range(len(traces)):
@@ -132,7 +132,7 @@ def ground_crossouts(traces: Records, links: Records, beliefs: Array, dials: Rec
                 )
 
 
-@kernel
+@inner
 def struck_strokes(traces: Records, links: Records, beliefs: Array, dials: Records) -> Array:
     """For each stroke, the cross-out that cancels it, or -1."""
     struck = np.empty(len(traces), np.int64)

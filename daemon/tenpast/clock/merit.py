@@ -8,10 +8,33 @@ from tenpast.clock.dial import on_dial
 from tenpast.clock.records import LOOK_FEATURES, NUMERAL, VALUES
 from tenpast.clock.slices import share_ink
 from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.geometry.network import Packed, classify
 from tenpast.geometry.numbers import log_ratio, logit, norm, put, squash
 
 FEATURES = LOOK_FEATURES + 27
 _LEAST_BELIEF = 0.002  # below it, a stroke is plainly no numeral
+_LEAST_MERIT = 1e-5
+MAX_SHORTLIST = 120
+
+
+@kernel
+def shortlist_slices(
+    traces: Records, slices: Records, beliefs: Array, dials: Records, network: Packed
+) -> tuple[Array, Array]:
+    """The slices worth trying and their probabilities, best first."""
+    indices, rows = merit_features(traces, slices, beliefs, dials)
+    merits = classify(network, rows)
+    shortlist, chances = np.empty(MAX_SHORTLIST + 1, np.int64), np.empty(MAX_SHORTLIST + 1)
+    count = 0
+    for i in range(len(indices)):
+        if merits[i, 1] > _LEAST_MERIT:
+            place = count
+            while place > 0 and chances[place - 1] < merits[i, 1]:
+                shortlist[place], chances[place] = shortlist[place - 1], chances[place - 1]
+                place -= 1
+            shortlist[place], chances[place] = indices[i], merits[i, 1]
+            count = min(count + 1, MAX_SHORTLIST)
+    return shortlist[:count], chances[:count]
 
 
 @kernel

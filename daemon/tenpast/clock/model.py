@@ -9,11 +9,10 @@ import numpy as np
 from tenpast import weights
 from tenpast.clock import glyphs, kinds, layers, links, merit
 from tenpast.clock.context import EDGE_TYPES, OFFSETS, REGIMES, Context
-from tenpast.clock.pose import TILTS
-from tenpast.clock.records import KIND_COUNT, RELATIONS, VALUES
+from tenpast.clock.records import KIND_COUNT, RELATIONS, TILTS, VALUES
 from tenpast.geometry import appearance
 from tenpast.geometry.jit import Array
-from tenpast.geometry.network import Network
+from tenpast.geometry.network import Network, Packed
 from tenpast_protocols.errors import ModelError
 
 FORMAT = 1
@@ -45,6 +44,10 @@ class ClockModel:
     @cached_property
     def id(self) -> str:
         return weights.identify("clock", self._arrays())
+
+    @cached_property
+    def rounds(self) -> tuple[Packed, ...]:
+        return tuple(self.networks[f"kinds{round_}"].packed for round_ in range(KIND_ROUNDS))
 
     def save(self, path: Path) -> None:
         weights.save(path, "clock", FORMAT, self._arrays())

@@ -1,96 +1,98 @@
 """The chosen slices as numerals, each linked to whatever replaced it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tenpast.clock.dial import hour_of, on_dial
-from tenpast.clock.drafts import Draft
+from tenpast.clock.drafts import DOUBTFUL, REMEMBERED, Draft, Strokes
 from tenpast.clock.interpretation import Interpretation
-from tenpast.clock.search import CHOICE, READINGS
+from tenpast.clock.verdicts import READINGS, position_of
 from tenpast.geometry.jit import Records, kernel
-from tenpast_protocols.symbols import Symbol
+from tenpast_protocols.symbols import Alternative, Symbol
 
 _PARTLY_RETRACED = 0.75  # flags ink that was taken for retracing, but may be a correction
 _REACH = 2.5  # in numeral heights, from a crossed-out numeral to its replacement
 
 
 def numeral_drafts(seen: Interpretation) -> list[Draft]:
-    choices = seen.numerals
-    mostly_roman = 2 * sum(choices["roman"].tolist()) > len(choices)
-    drafts: dict[int, Draft] = {}
-    covers = []
-    columns = [choices[name].tolist() for name in CHOICE.names or ()]
-    for index, cover, struck, hour, middle, roman, appearance, count, members, values, percents in zip(
-        *columns, strict=True
-    ):
-        value = values[0]
-        runners_up = [
-            ("numeral", percents[rank] / 100, values[rank])
-            for rank in range(1, READINGS)
-            if rank == 1 or percents[rank]
-        ]
-        details = {
-            "value": value,
-            "roman": mostly_roman if value == 1 else roman > 0.5 and 1 < value <= 12,
-            "position": _position(hour),
-            "appearance": appearance,
-        }
-        drafts[index] = Draft(
-            "numeral", members[:count], percents[0] / 100, tuple(runners_up), middle, struck, details
-        )
-        if cover >= 0:
-            covers.append((index, cover))
-    height = float(seen.dials["height"][0])
-    _link_overwritten(drafts, covers, height)
-    for draft in drafts.values():
-        if draft.replaced and draft.replaced_by is None:
-            draft.replaced_by = _written_beside(draft, list(drafts.values()), _REACH * height)
-    return list(drafts.values())
+    rows, middles = seen.numerals.tolist(), seen.middles.tolist()
+    drafts = [Draft(_numeral(*row), middle) for row, middle in zip(rows, middles, strict=True)]
+    if len(seen.covers):
+        drafts = _link_overwritten(drafts, seen.covers.tolist(), _height(seen))
+    for draft in drafts:
+        if draft.symbol.replaced and draft.replaced_by is None:
+            draft.replaced_by = _written_beside(draft, drafts, _REACH * _height(seen))
+    return drafts
 
 
 def adopt(stroke: int, numerals: list[Draft], seen: Interpretation) -> bool:
     """Give a leftover stroke of numeral ink to the numeral that it lies on, if there is one."""
     middle = complex(seen.ink.traces["middle"][stroke])
-    host = min(numerals, key=lambda numeral: (abs(numeral.place - middle), numeral.replaced), default=None)
-    if host is None or abs(host.place - middle) > 0.7 * seen.dials["height"][0]:
+    host = min(numerals, key=lambda each: (abs(each.place - middle), each.symbol.replaced), default=None)
+    if host is None or abs(host.place - middle) > 0.7 * _height(seen):
         return False
-    host.strokes, host.confidence = sorted([*host.strokes, stroke]), min(host.confidence, _PARTLY_RETRACED)
+    host.amend(strokes=tuple(sorted([*host.symbol.strokes, stroke])))
+    host.doubt(_PARTLY_RETRACED)
     return True
 
 
-def held_numeral(symbol: Symbol, strokes: list[int], seen: Interpretation) -> Draft:
+def held_numeral(symbol: Symbol, strokes: Strokes, seen: Interpretation) -> Draft:
     draft = Draft.held(symbol, strokes)
-    draft.place = complex(np.mean(seen.ink.traces["middle"][strokes]))
-    draft.details = {"value": symbol.value, "position": _position(_hour_at(seen.dials, draft.place))}
+    draft.place = complex(np.mean(seen.ink.traces["middle"][list(strokes)]))
+    draft.amend(position=_position_at(seen.dials, draft.place))
     return draft
 
 
+@lru_cache(REMEMBERED)
+def _numeral(struck: int, position: int, appearance: int, roman: int, *rest: int) -> Symbol:
+    (value, percent), runner, *others = zip(rest[: 2 * READINGS : 2], rest[1::2], strict=False)
+    runners_up = [runner, *(other for other in others if other[1])]
+    return Symbol(
+        "numeral",
+        tuple(stroke for stroke in rest[2 * READINGS :] if stroke >= 0),
+        value,
+        bool(roman),
+        position,
+        appearance,
+        replaced=bool(struck),
+        confidence=percent / 100,
+        doubtful=percent / 100 < DOUBTFUL or value != appearance,
+        alternatives=tuple(Alternative("numeral", percent / 100, value) for value, percent in runners_up),
+    )
+
+
 @kernel
-def _hour_at(dials: Records, point: complex) -> float:
-    return hour_of(on_dial(dials[0], point))
+def _position_at(dials: Records, point: complex) -> int:
+    return position_of(hour_of(on_dial(dials[0], point)))
 
 
-def _position(hour: float) -> int:
-    return round(hour) % 12 or 12
+def _height(seen: Interpretation) -> float:
+    return float(seen.dials["height"][0])
 
 
-def _link_overwritten(drafts: dict[int, Draft], covers: list[tuple[int, int]], height: float) -> None:
-    for index, cover in sorted(covers, key=lambda pair: drafts[pair[0]].strokes[0]):
+def _link_overwritten(drafts: list[Draft], covers: list[list[int]], height: float) -> list[Draft]:
+    """Returns the drafts that are left once retracing has joined what it went over."""
+    left = list(drafts)
+    for index, cover, whole in sorted(covers, key=lambda row: drafts[row[0]].symbol.strokes[0]):
         under, over = drafts[index], drafts[cover]
-        if under.replaced or not _is_retraced(under, over, height):
-            under.replaced, under.replaced_by = True, over
+        if under.symbol.replaced or (whole and not _is_retraced(under, over, height)):
+            under.amend(replaced=True)
+            under.replaced_by = over
             continue
-        over.strokes = sorted(under.strokes + over.strokes)
-        if under.details["value"] != over.details["value"]:
-            over.confidence = min(over.confidence, _PARTLY_RETRACED)
-        del drafts[index]
-        for earlier in drafts.values():
+        over.amend(strokes=tuple(sorted(under.symbol.strokes + over.symbol.strokes)))
+        if under.symbol.value != over.symbol.value:
+            over.doubt(_PARTLY_RETRACED)
+        left.remove(under)
+        for earlier in left:
             if earlier.replaced_by is under:
                 earlier.replaced_by = over
+    return left
 
 
 def _is_retraced(under: Draft, over: Draft, height: float) -> bool:
     """Going over the same numeral again, or over one of its digits, is no correction."""
-    old, new = str(under.details["value"]), str(over.details["value"])
+    old, new = str(under.symbol.value), str(over.symbol.value)
     aside = (under.place - over.place).real / height
     if len(old) < len(new) and abs(aside) > 0.12:
         return old == new[aside > 0]
@@ -100,8 +102,6 @@ def _is_retraced(under: Draft, over: Draft, height: float) -> bool:
 
 def _written_beside(struck: Draft, numerals: list[Draft], reach: float) -> Draft | None:
     """A later numeral close by, for choice one that belongs at the same hour."""
-    later = [n for n in numerals if n.strokes[0] > struck.strokes[0] and abs(n.place - struck.place) < reach]
-    hour = struck.details["position"]
-    return min(
-        later, key=lambda n: (n.details["position"] != hour, abs(n.place - struck.place)), default=None
-    )
+    began, hour = struck.symbol.strokes[0], struck.symbol.position
+    later = [n for n in numerals if n.symbol.strokes[0] > began and abs(n.place - struck.place) < reach]
+    return min(later, key=lambda n: (n.symbol.position != hour, abs(n.place - struck.place)), default=None)

@@ -1,16 +1,18 @@
 """Which way up a clock lies, from the shapes of its digits."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tenpast.clock.dial import hour_of
+from tenpast.clock.glyphs import glyph_features
+from tenpast.clock.records import TILTS
 from tenpast.clock.traces import box_around
 from tenpast.geometry.jit import Array, Records, kernel
+from tenpast.geometry.network import Packed, classify
+from tenpast.geometry.numbers import put
 
-TILTS = 12  # the tilt network's classes: the hour at which a numeral's top points, then "no numeral"
 _VOTERS = 60  # strokes enough to tell which way is up
 _LANDSLIDE = 25.0
 # Log odds against each quarter turn, and against turning the page while writing.
@@ -23,24 +25,21 @@ class Pose(NamedTuple):
     """Whether the numerals' tops point outwards, as when the page is turned for each one."""
 
 
-def find_pose(traces: Records, tilts: Array, strokes: Array, read_tilt: Callable[[int], Array]) -> Pose:
-    """Strokes vote in order until the verdict is plain. `tilts` caches `read_tilt`, with -1 for not yet."""
-    while True:
-        verdict, unread = _vote(traces, tilts, strokes[:_VOTERS])
-        if unread < 0:
-            return Pose(verdict % 4, verdict == 4)
-        tilts[unread] = read_tilt(unread)
+POSES = (*map(Pose, range(4)), Pose(radial=True))
 
 
 @kernel
-def _vote(traces: Records, tilts: Array, strokes: Array) -> tuple[int, int]:
+def find_pose(traces: Records, slices: Records, strokes: Array, network: Packed) -> int:
+    """An index into `POSES`. Strokes, each with a slice of its own, vote until the verdict is plain."""
+    strokes = strokes[:_VOTERS]
     centre, scores, verdict = box_around(traces, strokes)[0], np.empty(len(_RELUCTANCE)), 0
     for pose in range(len(scores)):
         scores[pose] = -_RELUCTANCE[pose]
     for stroke in strokes:
-        said = tilts[stroke]
+        said = traces[stroke].tilts
         if said[0] < 0:
-            return verdict, stroke
+            looks = glyph_features(traces, slices[stroke : stroke + 1], np.bool_(False), 1 + 0j)
+            put(said, 0, classify(network, looks)[0])
         for pose in range(len(scores)):
             top = 3 * pose if pose < 4 else int(hour_of(traces[stroke].middle - centre) + 0.5)
             near = 2 * said[top % TILTS] + said[(top + 1) % TILTS] + said[(top + TILTS - 1) % TILTS]
@@ -53,4 +52,4 @@ def _vote(traces: Records, tilts: Array, strokes: Array) -> tuple[int, int]:
             rivals += score > scores[verdict] - _LANDSLIDE
         if rivals == 1:
             break
-    return verdict, -1
+    return verdict

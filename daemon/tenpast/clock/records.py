@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tenpast.geometry.appearance import MOTION_FEATURES
 from tenpast.geometry.boxes import BOX_FIELDS
 
 KINDS = ("numeral", "face", "hand", "centre", "tick", "crossout", "other", "noise")
@@ -17,6 +18,7 @@ UNRELATED, SAME_NUMERAL, SAME_OTHER, OVERWRITES = range(RELATIONS)
 POINTS = 64
 MAX_MEMBERS = 12
 LOOK_FEATURES = 25
+TILTS = 12  # the tilt network's classes: the hour at which a numeral's top points, then "no numeral"
 
 # A stroke, upright and evenly resampled. `page`, `typical` and the pauses describe the ink up to it.
 TRACE = np.dtype(
@@ -41,6 +43,7 @@ TRACE = np.dtype(
         ("first_link", "i8"),  # to the stroke just before
         ("last_link", "i8"),  # one past it
         ("slice", "i8"),  # of this stroke alone
+        ("tilts", "f4", TILTS + 1),  # negative until they are needed
     ],
     align=True,
 )
@@ -72,6 +75,7 @@ SLICE = np.dtype(
         ("roman", "f8"),
         ("values", "f8", VALUES),
         ("look", "f4", LOOK_FEATURES),
+        ("motion", "f4", MOTION_FEATURES),  # where the pen went in which direction
     ],
     align=True,
 )

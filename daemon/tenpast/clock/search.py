@@ -8,20 +8,14 @@ import math
 
 import numpy as np
 
-from tenpast.clock.context import (
-    Context,
-    agreement,
-    chain,
-    place_factors,
-    read_in_context,
-)
+from tenpast.clock.context import Context, Ring, agreement, place_factors, read_in_context
 from tenpast.clock.dial import hour_of, on_dial
-from tenpast.clock.records import MAX_MEMBERS, NUMERAL, VALUES
-from tenpast.geometry.jit import Array, Record, Records, inner, kernel
-from tenpast.geometry.numbers import clip, logit
+from tenpast.clock.records import NUMERAL, VALUES
+from tenpast.clock.twins import beside_twins
+from tenpast.geometry.jit import Array, Record, Records, inner
+from tenpast.geometry.numbers import clip, logit, put
 
-MAX_SHORTLIST = 120
-_LEAST_MERIT, _LEAST_LIKENESS = 1e-5, 1e-5
+_LEAST_LIKENESS = 1e-5
 _MAX_SWEEPS = 4
 _MAX_WORK = 2000  # roughly, nodes through the CRF in all trials
 _CONTEXT_REACH = 10.0  # a rival that trails by more than this in merit isn't worth a CRF pass
@@ -29,10 +23,10 @@ _CONTEXT_REACH = 10.0  # a rival that trails by more than this in merit isn't wo
 # How the evidence is weighed. These few were chosen by trial; everything else is fitted.
 _MERIT_WEIGHT, _KIND_WEIGHT, _APPEARANCE_WEIGHT = 0.6, 0.5, 1.3
 _SLICE_BONUS, _STANDING_BONUS = 2.5, 2.0
-_HUMILITY = 0.65  # real ink is less certain than the simulated ink that the odds come from
+_THRIFT = 4.0  # the cost of a repeated value, which a chain can't see
+_PIECEMEAL = 0.4  # where values repeat, each numeral costs this much of a repeat
 _PLAINLY_WRITTEN = 0.9  # context may regroup a slice with this merit, but never just drop it
-CLEAR = 0.985  # appearance this sure is never overruled
-READINGS = 4
+CLEAR = 0.985  # appearance this sure is not overruled
 
 CHOICE = np.dtype(
     [
@@ -40,32 +34,25 @@ CHOICE = np.dtype(
         ("covered_by", "i8"),  # the slice written over it, or -1
         ("struck", "?"),
         ("hour", "f8"),
-        ("middle", "c16"),
+        ("merit", "f8"),
+        ("ink", "f8"),  # how many of its strokes are expected to be numerals'
+        ("grouping", "f8"),  # the chance that these strokes are a numeral
         ("roman", "f8"),
-        ("appearance", "i8"),
-        ("count", "i8"),
-        ("members", "i2", MAX_MEMBERS),
-        ("values", "i8", READINGS),  # best first
-        ("percents", "i8", READINGS),  # that both the value and the strokes are right
+        ("looks", "f8", VALUES),
+        ("values", "f8", VALUES),  # in context
     ],
     align=True,
 )
 
 
-@kernel
-def shortlisted(indices: Array, merits: Array) -> tuple[Array, Array]:
-    """The slices worth trying and their probabilities, best first."""
-    shortlist, chances = np.empty(MAX_SHORTLIST + 1, np.int64), np.empty(MAX_SHORTLIST + 1)
-    count = 0
-    for i in range(len(indices)):
-        if merits[i, 1] > _LEAST_MERIT:
-            place = count
-            while place > 0 and chances[place - 1] < merits[i, 1]:
-                shortlist[place], chances[place] = shortlist[place - 1], chances[place - 1]
-                place -= 1
-            shortlist[place], chances[place] = indices[i], merits[i, 1]
-            count = min(count + 1, MAX_SHORTLIST)
-    return shortlist[:count], chances[:count]
+@inner
+def _note_looks(option: Record, group: Record, among_arabic: bool) -> None:
+    """Among Arabic numerals, what looks like II is an 11."""
+    bars = among_arabic * min(group.roman, group.values[2]) * (group.values[2] + group.values[11])
+    put(option.looks, 0, group.values)
+    option.looks[2] -= bars
+    option.looks[11] += bars
+    option.roman = group.roman - bars
 
 
 @inner
@@ -82,7 +69,7 @@ def _weigh(values: Array, appearance: Array) -> None:
         appearance[value] /= total
 
 
-@kernel
+@inner
 def choose_numerals(
     slices: Records,
     shortlist: Array,
@@ -97,53 +84,73 @@ def choose_numerals(
     count = len(shortlist)
     options, gains, began = np.empty(count, CHOICE), np.empty(count), np.empty(count, np.int64)
     hours, appearance = np.empty(count), np.empty((count, VALUES))
+    arabic = 0.0
+    for i in range(count):
+        arabic += chances[i] * (1 - 3 * slices[shortlist[i]].roman)
     for i in range(count):
         group, option = slices[shortlist[i]], options[i]
-        option.slice, began[i] = shortlist[i], group.members[0]
+        option.slice, option.merit, began[i] = shortlist[i], chances[i], group.members[0]
         option.hour = hours[i] = hour_of(on_dial(dials[0], group.middle))
-        _weigh(group.values, appearance[i])
-        gains[i], strikes = _MERIT_WEIGHT * logit(chances[i]) + _SLICE_BONUS, 0
+        _note_looks(option, group, arabic > 3)
+        _weigh(option.looks, appearance[i])
+        gains[i], strikes, option.ink = _MERIT_WEIGHT * logit(chances[i]) + _SLICE_BONUS, 0, 0.0
         for k in range(group.count):
+            option.ink += beliefs[group.members[k], NUMERAL] ** 4
             gains[i] += _KIND_WEIGHT * clip(logit(1.0 * beliefs[group.members[k], NUMERAL]), -8.0, 8.0)
             strikes += struck_by[group.members[k]] > group.members[group.count - 1]
         option.struck = 2 * strikes >= group.count
-    places = place_factors(context, hours)
+    ring = Ring(context, hours, began, place_factors(context, hours), appearance)
 
     chosen, trial = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
     owners, doubt = np.empty(len(beliefs), np.int64), np.zeros(count)
-    best_gain = best = -1e30
-    work = 0
-    for _ in range(_MAX_SWEEPS):
-        improved = False
-        for i in range(count):
-            doubt[i] = 0
-        for move in range(-1 if work == 0 else 0, count):
-            if move >= 0 and chosen[move] and chances[move] > _PLAINLY_WRITTEN:
-                continue
-            gain = _toggle(slices, shortlist, gains, chosen, move, trial, owners)
-            if gain < best_gain - _CONTEXT_REACH or work > _MAX_WORK:
-                continue
-            live, score = _peel(options, trial, overlaps, overwriting), gain
-            work += 1 + len(live) * (1 + len(live) // 16)
-            if len(live):
-                nodes, edges = chain(live, hours, began)
-                score += agreement(context, nodes, edges, places, appearance) + _STANDING_BONUS * len(live)
-            if score > best + 1e-6:
-                chosen, trial, best, best_gain, improved = trial, chosen, score, gain, move >= 0
-                continue
+    best_gain, work = _toggle(slices, shortlist, gains, trial, np.int64(-1), chosen, owners), 0
+    # For each move, how well its trial reads. The last is for the choice as it stands.
+    fitness, known = np.empty(count + 1), np.zeros(count + 1, np.bool_)
+    # Thrift comes second: of two 12s, context must first say which is the 1 and the 2.
+    for thrift in (0.0, _THRIFT):
+        live = _peel(options, chosen, overlaps, overwriting)
+        waste = _waste(options, chosen, live, appearance)
+        for _ in range(_MAX_SWEEPS):
+            improved = False
             for i in range(count):
-                if chosen[i] and not trial[i]:
-                    doubt[i] = max(doubt[i], math.exp(score - best))
-        if not improved:
+                doubt[i] = 0
+            for move in range(count):
+                if chosen[move] and chances[move] > _PLAINLY_WRITTEN:
+                    continue
+                gain = _toggle(slices, shortlist, gains, chosen, move, trial, owners)
+                if gain < best_gain - _CONTEXT_REACH or work > _MAX_WORK:
+                    continue
+                rival = _peel(options, trial, overlaps, overwriting)
+                for index, present in ((count, live), (move, rival)):
+                    if not known[index]:
+                        fitness[index] = agreement(ring, present) + _STANDING_BONUS * len(present)
+                        known[index] = True
+                        work += 1 + len(present) * (1 + len(present) // 16)
+                its_waste = _waste(options, trial, rival, appearance)
+                lead = gain - best_gain + fitness[move] - fitness[count] - thrift * (its_waste - waste)
+                if lead > 1e-6:
+                    chosen, trial, live, waste, best_gain, improved = (
+                        trial,
+                        chosen,
+                        rival,
+                        its_waste,
+                        gain,
+                        True,
+                    )
+                    fitness[count] = fitness[move]
+                    for i in range(count):
+                        known[i] = False
+                    continue
+                for i in range(count):
+                    if chosen[i] and not trial[i]:
+                        doubt[i] = max(doubt[i], math.exp(lead))
+            if not improved:
+                break
+        live = _peel(options, chosen, overlaps, overwriting)
+        values = _read(ring, slices, options, live)
+        if _surplus(values, live) < 0.5:
             break
 
-    live = _peel(options, chosen, overlaps, overwriting)
-    if len(live):
-        nodes, edges = chain(live, hours, began)
-        marginals = read_in_context(context, nodes, edges, places, appearance)
-        for node in range(1, len(nodes)):
-            for value in range(VALUES):
-                appearance[nodes[node], value] = marginals[node, value]
     kept = 0
     for i in range(count):
         if chosen[i]:
@@ -151,40 +158,56 @@ def choose_numerals(
             group, belief = slices[shortlist[i]], 1.0
             for k in range(group.count):
                 belief = min(belief, 1.0 * beliefs[group.members[k], NUMERAL])
-            _report(options[kept], group, appearance[i], belief / (1 + doubt[i]))
+            options[kept].grouping = belief / (1 + doubt[i])
+            put(options[kept].values, 0, values[i])
             kept += 1
     return options[:kept]
 
 
 @inner
-def _report(choice: Record, group: Record, posterior: Array, grouping: float) -> None:
-    choice.middle, choice.roman, choice.count = group.middle, group.roman, group.count
-    choice.appearance = _likeliest(group.values)
-    for k in range(MAX_MEMBERS):
-        choice.members[k] = group.members[k] if k < group.count else -1
-    for value in range(VALUES):
-        # What context has ruled out is still ranked, by its looks.
-        posterior[value] += 1e-6 * group.values[value]
-    for rank in range(READINGS):
-        value = choice.values[rank] = _likeliest(posterior)
-        chance = grouping * min(posterior[value], 1.0)
-        if rank == 0:
-            chance *= group.values[value] if group.values[value] > CLEAR else 1.0
-            chance = min(chance, 1 / (1 + math.exp(-_HUMILITY * logit(chance))))
-        choice.percents[rank], posterior[value] = int(100 * chance + 0.5), -1
+def _read(ring: Ring, slices: Records, options: Records, live: Array) -> Array:
+    """Each option's values: in context if it is `live`, and otherwise by its looks."""
+    values = np.empty((len(options), VALUES))
+    for i in range(len(options)):
+        put(values[i], 0, ring.appearance[i])
+    for i in live:
+        _weigh(beside_twins(slices, options, live, i), values[i])
+    nodes, marginals = read_in_context(Ring(ring.context, ring.hours, ring.began, ring.places, values), live)
+    for node in range(1, len(nodes)):
+        put(values[nodes[node]], 0, marginals[node])
+    return values
 
 
 @inner
-def _likeliest(chances: Array) -> int:
-    best = 0
-    for value in range(len(chances)):
-        best = value if chances[value] > chances[best] else best
-    return best
+def _waste(options: Records, chosen: Array, live: Array, appearance: Array) -> float:
+    """Numeral ink left out counts as much as a repeat, so that no repeat is hidden by dropping it."""
+    waste = _surplus(appearance, live) + _PIECEMEAL * len(live)
+    for i in range(len(options)):
+        waste -= chosen[i] * options[i].ink
+    return waste
+
+
+@inner
+def _surplus(values: Array, live: Array) -> float:
+    """How many numerals are expected to repeat another's value."""
+    surplus = 0.0
+    for value in range(VALUES):
+        written = 0.0
+        for i in live:
+            written += values[i, value]
+        surplus += max(written - 1, 0.0)
+    return surplus
 
 
 @inner
 def _toggle(
-    slices: Records, shortlist: Array, gains: Array, chosen: Array, move: int, trial: Array, owners: Array
+    slices: Records,
+    shortlist: Array,
+    gains: Array,
+    chosen: Array,
+    move: int | np.int64,
+    trial: Array,
+    owners: Array,
 ) -> float:
     """Make `trial` from `chosen` by taking or dropping slice `move`, then covering what ink is left over."""
     for stroke in range(len(owners)):

@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenpast.clock.glyphs import glyph_features, note_appearance
+from tenpast.clock.glyphs import glyph_features, read_glyphs
 from tenpast.clock.links import MAX_LINKS, link_features
 from tenpast.clock.pose import Pose
 from tenpast.clock.records import LINK, SLICE, TRACE
 from tenpast.clock.slices import MAX_PROPOSALS, add_slice, extend_slices
 from tenpast.clock.traces import append_trace
-from tenpast.geometry.jit import Array, Records
-from tenpast.geometry.network import Network
+from tenpast.geometry.jit import Array, Records, kernel
+from tenpast.geometry.network import Network, Packed, classify
 from tenpast_protocols.ink import Stroke
+
+_NO_TIMES = np.empty(0)
+_UPRIGHTING = (1 + 0j, -1j, -1 + 0j, 1j)  # by quarter turns
 
 
 class Ink(NamedTuple):
@@ -30,36 +33,45 @@ class Sheet:
         self._origin = 0j
         self.ink = Ink(self._traces[:0], self._links[:0], self._slices[:0])
 
-    def add(self, stroke: Stroke, glyphs: Network, relations: Network) -> None:
-        self.read_new(self.place(stroke), glyphs)
-        self.read_new(self.extend(relations(self.link())), glyphs)
-
-    def place(self, stroke: Stroke) -> Records:
-        """Take a stroke that has points. Returns its own slice, yet to be read."""
-        strokes, slices = len(self.ink.traces), len(self.ink.slices)
-        if not strokes:
+    def place(self, stroke: Stroke) -> None:
+        """Take a stroke that has points, as a slice of its own that is yet to be read."""
+        traces, links, slices = self.ink
+        if not len(traces):
             self._origin = complex(stroke.x[0], stroke.y[0])
-        self.ink = ink = Ink(self._traces[: strokes + 1], self.ink.links, self._slices[: slices + 1])
-        append_trace(ink.traces, stroke, self._origin, self.pose.quarter_turns)
-        add_slice(ink.traces, ink.slices, -1, strokes)
-        return ink.slices[slices:]
+        traces, slices = self._traces[: len(traces) + 1], self._slices[: len(slices) + 1]
+        times = _NO_TIMES if stroke.t is None else stroke.t
+        _place(traces, slices, stroke.x, stroke.y, times, self._origin, _UPRIGHTING[self.pose.quarter_turns])
+        self.ink = Ink(traces, links, slices)
 
-    def link(self) -> Array:
-        """Link the last stroke to its neighbours. Returns a row of features for each link."""
-        traces, links, slices = self.ink
-        rows = link_features(traces, slices, self._links, self.pose.radial)
-        self.ink = Ink(traces, self._links[: len(links) + len(rows)], slices)
-        return rows
-
-    def extend(self, relations: Array) -> Records:
-        """Returns the slices that the last stroke completes, yet to be read."""
-        traces, links, slices = self.ink
-        self.ink = Ink(traces, links, self._slices[: extend_slices(traces, links, relations, self._slices)])
-        return self.ink.slices[len(slices) :]
-
-    def read_new(self, slices: Records, glyphs: Network) -> None:
-        if len(slices):
-            note_appearance(slices, glyphs(self.appearance(slices)))
+    def add(self, stroke: Stroke, glyphs: Network, relations: Network) -> None:
+        """Place a stroke, link it to its neighbours, and read the slices that it ends."""
+        self.place(stroke)
+        traces = self.ink.traces
+        links, slices = _read_last(
+            traces, self._links, self._slices, self.pose.radial, glyphs.packed, relations.packed
+        )
+        self.ink = Ink(traces, self._links[:links], self._slices[:slices])
 
     def appearance(self, slices: Records, spin: complex = 1 + 0j) -> Array:
         return glyph_features(self.ink.traces, slices, self.pose.radial, spin)
+
+
+@kernel
+def _place(
+    traces: Records, slices: Records, x: Array, y: Array, t: Array, origin: complex, spin: complex
+) -> None:
+    append_trace(traces, x, y, t, origin, spin)
+    add_slice(traces, slices, np.int64(-1), len(traces) - 1)
+
+
+@kernel
+def _read_last(
+    traces: Records, links: Records, slices: Records, radial: bool, glyphs: Packed, relations: Packed
+) -> tuple[int, int]:
+    """Returns how many links and slices there now are."""
+    alone = traces[-1].slice
+    read_glyphs(traces, slices[alone : alone + 1], radial, glyphs)
+    related = classify(relations, link_features(traces, slices, links, radial))
+    count = extend_slices(traces, links, related, slices)
+    read_glyphs(traces, slices[alone + 1 : count], radial, glyphs)
+    return traces[-1].last_link, count

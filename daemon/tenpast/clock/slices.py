@@ -15,7 +15,7 @@ _DOUBT = 0.002  # no single link may rule a slice out
 
 
 @kernel
-def add_slice(traces: Records, slices: Records, parent: int, member: int) -> None:
+def add_slice(traces: Records, slices: Records, parent: int | np.int64, member: int) -> None:
     """Fill the last of `slices` with the strokes of `parent` (none, if it is -1) and one more."""
     group, trace = slices[-1], traces[member]
     if parent < 0:
@@ -38,7 +38,7 @@ def slices_of(traces: Records, groups: list[tuple[int, ...]]) -> Records:
     return slices
 
 
-@kernel
+@inner
 def extend_slices(traces: Records, links: Records, relations: Array, slices: Records) -> int:
     """Note the last stroke's relations and append the likeliest slices that it ends. Returns the total."""
     stroke = len(traces) - 1
@@ -65,7 +65,7 @@ def extend_slices(traces: Records, links: Records, relations: Array, slices: Rec
         if joined[parent] < best - _BEAM:
             break
         count += 1
-        add_slice(traces, slices[:count], parent, stroke)
+        add_slice(traces, slices[:count], np.int64(parent), stroke)
         group = slices[count - 1]
         group.cohesion, group.weakest = joined[parent], min(group.weakest, firmest[parent])
         for link in links[traces[stroke].first_link : traces[stroke].last_link]:

@@ -2,19 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
 from tenpast.clock.corrections import Held
-from tenpast.clock.drafts import Draft, Runner, draft_of
+from tenpast.clock.drafts import Draft, amended, draft_of
 from tenpast.clock.hand_symbols import hand_drafts
 from tenpast.clock.interpretation import Interpretation
 from tenpast.clock.numeral_symbols import adopt, held_numeral, numeral_drafts
-from tenpast.clock.records import CENTRE, FACE, HAND, NUMERAL, TICK
-from tenpast_protocols.symbols import Alternative, Symbol
-
-DOUBTFUL = 0.9  # a symbol less sure than this is flagged for review
+from tenpast.clock.records import CENTRE, FACE, HAND, TICK
+from tenpast_protocols.symbols import Symbol
 
 
 def compose(seen: Interpretation, held: Held, indices: Sequence[int], attempt: int | None) -> list[Symbol]:
@@ -25,61 +20,40 @@ def compose(seen: Interpretation, held: Held, indices: Sequence[int], attempt: i
         for symbol, own in held.symbols
     ]
     if corrected:
-        numerals = [draft for draft in numerals if held.strokes.isdisjoint(draft.strokes)]
-    taken = held.strokes.union(*[numeral.strokes for numeral in numerals])
-    beliefs = seen.beliefs.tolist()
+        numerals = [draft for draft in numerals if held.strokes.isdisjoint(draft.symbol.strokes)]
+    taken = held.strokes.union(*[numeral.symbol.strokes for numeral in numerals])
+    verdicts = seen.strokes.tolist()
     by_kind: dict[int, list[int]] = defaultdict(list)
-    for stroke, kind in enumerate((seen.beliefs[:, 1:].argmax(axis=1) + 1).tolist()):
-        if stroke in taken or indices[stroke] < 0:
-            continue
-        if beliefs[stroke][NUMERAL] < 0.7 or not adopt(stroke, numerals, seen):
+    for stroke, (_, _, kind, _, _, is_numeral_ink, _) in enumerate(verdicts):
+        if (
+            stroke not in taken
+            and indices[stroke] >= 0
+            and not (is_numeral_ink and adopt(stroke, numerals, seen))
+        ):
             by_kind[kind].append(stroke)
     drafts = numerals + corrected
-    drafts += hand_drafts(seen, by_kind.pop(HAND, []), by_kind.get(CENTRE, []), drafts, beliefs)
+    if HAND in by_kind or corrected:
+        drafts += hand_drafts(seen, by_kind.pop(HAND, []), by_kind.get(CENTRE, []), drafts, verdicts)
     for kind, strokes in by_kind.items():
         runs = [strokes] if kind in (FACE, CENTRE, TICK) else _runs(strokes)
-        drafts += [draft_of(kind, run, beliefs) for run in runs]
+        drafts += [draft_of(tuple(run), verdicts) for run in runs]
+    is_whole_page = attempt is None and indices[0] == 0 and indices[-1] == len(indices) - 1
     return [
-        replace(draft.correction, attempt=attempt, **draft.details)
-        if draft.correction
-        else _symbol(
-            draft.kind,
-            tuple([indices[stroke] for stroke in draft.strokes]),
-            draft.confidence,
-            draft.runners_up,
-            draft.replaced,
-            tuple([indices[stroke] for stroke in draft.replaced_by.strokes]) if draft.replaced_by else None,
-            attempt,
-            **draft.details,
-        )
+        draft.symbol
+        if is_whole_page and not (draft.replaced_by or draft.correction)
+        else _on_page(draft, indices, attempt)
         for draft in drafts
     ]
 
 
-# Most symbols are the same after one more stroke.
-@lru_cache(maxsize=8192)
-def _symbol(
-    kind: str,
-    strokes: tuple[int, ...],
-    confidence: float,
-    runners_up: tuple[Runner, ...],
-    replaced: bool,
-    replaced_by: tuple[int, ...] | None,
-    attempt: int | None,
-    **details: Any,
-) -> Symbol:
-    overruled = details.get("value") != details.get("appearance")
-    return Symbol(
-        kind,
-        strokes,
-        confidence=confidence,
-        doubtful=confidence < DOUBTFUL or overruled,
-        alternatives=tuple(Alternative(*runner) for runner in runners_up),
-        replaced=replaced,
-        replaced_by=replaced_by,
-        attempt=attempt,
-        **details,
-    )
+def _on_page(draft: Draft, indices: Sequence[int], attempt: int | None) -> Symbol:
+    def numbered(draft: Draft) -> tuple[int, ...]:
+        return tuple([indices[stroke] for stroke in draft.symbol.strokes])
+
+    if draft.correction:
+        return amended(draft.symbol, strokes=draft.correction.strokes, attempt=attempt)
+    replaced_by = draft.replaced_by and numbered(draft.replaced_by)
+    return amended(draft.symbol, strokes=numbered(draft), replaced_by=replaced_by, attempt=attempt)
 
 
 def _runs(strokes: list[int]) -> list[list[int]]:

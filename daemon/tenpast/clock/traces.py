@@ -3,26 +3,20 @@
 import numpy as np
 
 from tenpast.geometry.boxes import longer_side, union
-from tenpast.geometry.jit import Array, Records, inner, kernel
+from tenpast.geometry.jit import Array, Records, inner
 from tenpast.geometry.numbers import clip, log_ratio, median
 from tenpast.geometry.polyline import point_at, resample, turning
-from tenpast_protocols.ink import Stroke
 
 SPECK = 0.02  # of the page's size
 _MEMORY = 24  # strokes that set the usual size and pace
 
 
-def append_trace(traces: Records, stroke: Stroke, origin: complex, quarter_turns: int) -> None:
-    """Fill the last of `traces` from a stroke that lies `quarter_turns` clockwise from upright."""
-    began, ended = (0.0, 0.0) if stroke.t is None else (stroke.t[0], stroke.t[-1])
-    _trace(traces, stroke.x, stroke.y, began, ended, origin, (1 + 0j, -1j, -1 + 0j, 1j)[quarter_turns])
-
-
-@kernel
-def _trace(
-    traces: Records, x: Array, y: Array, began: float, ended: float, origin: complex, spin: complex
-) -> None:
+@inner
+def append_trace(traces: Records, x: Array, y: Array, t: Array, origin: complex, spin: complex) -> None:
+    """Fill the last of `traces`. With no times, `t` is empty."""
+    began, ended = (t[0], t[-1]) if len(t) else (0.0, 0.0)
     trace = traces[-1]
+    trace.tilts[0] = -1
     trace.length = resample(x, y, origin, spin, trace.x, trace.y)
     trace.start, trace.end = point_at(trace.x, trace.y, 0), point_at(trace.x, trace.y, len(trace.x))
     trace.curl, trace.wiggle = turning(trace.x, trace.y, 3)

@@ -18,8 +18,8 @@ _REACH = 2.3  # standard deviations from the centroid to the image's edge
 _ZONES, _HEADINGS, _WAYPOINTS = 4, 8, 16
 
 IMAGE_FEATURES = 5 * (_SIDE // 2) ** 2
-_MOTION_FEATURES = _HEADINGS * _ZONES**2
-FEATURES = IMAGE_FEATURES + _MOTION_FEATURES + 4 * _WAYPOINTS + 8
+MOTION_FEATURES = _HEADINGS * _ZONES**2
+FEATURES = IMAGE_FEATURES + MOTION_FEATURES + 4 * _WAYPOINTS + 8
 
 
 @inner
@@ -31,7 +31,7 @@ def describe(paths: Array, row: Array) -> None:
     for path in paths:
         length += _draw(path, images, row[IMAGE_FEATURES:])
     _blur_and_pool(images, row)
-    at = _follow(paths, length, row, IMAGE_FEATURES + _MOTION_FEATURES)
+    at = _follow(paths, length, row, IMAGE_FEATURES + MOTION_FEATURES)
     at = put(row, at, (aspect, clip(aspect, -0.7, 0.7), squash(length / 10)))
     row[at + min(len(paths), 5) - 1] = 1
 
@@ -84,7 +84,7 @@ def _draw(path: Array, images: Array, motion: Array) -> float:
         _add_motion(motion, path[i], (sector + 1) % _HEADINGS, norm(step) * share)
         length += norm(step)
     images[4 * _AREA + _cell(path[0])] = images[4 * _AREA + _cell(path[-1])] = 3
-    for i in range(_MOTION_FEATURES):
+    for i in range(MOTION_FEATURES):
         motion[i] = min(motion[i], 1.5)
     return length
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -22,19 +23,20 @@ _OPTIONS = {"fastmath": True, "error_model": "numpy"}
 
 
 @cache
-def _cache_folder(package: Path) -> str:
+def cache_folder(package: Path) -> Path:
     """Numba misses an edit to a kernel that is called from another file, so all sources name the folder.
 
     A kernel may call those of its own package, and of this one.
     """
     sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tenpast")) / f"kernels-{digest}")
+    installation = f"{package} {numba.__version__} {sys.version}".encode()
+    digest = hashlib.sha256(installation + b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tenpast")) / f"kernels-{digest}"
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    folder = str(cache_folder(Path(function.__code__.co_filename).parent))
     # The setting is Numba's own, and an embedding program may use it too.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:

@@ -9,6 +9,9 @@ import numpy as np
 
 from tenpast.geometry.jit import Array, inner, kernel
 
+Packed = tuple[Array, Array]
+"""A network as kernels take it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -44,13 +47,18 @@ class Network:
             yield self.weights[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
             start += (inputs + 1) * outputs
 
+    @property
+    def packed(self) -> Packed:
+        return self.widths, self.weights
+
     def __call__(self, rows: Array) -> Array:
-        """The probability of each class, for each row of features."""
-        return _classify(self.widths, self.weights, rows)
+        return classify(self.packed, rows)
 
 
 @kernel
-def _classify(widths: Array, weights: Array, rows: Array) -> Array:
+def classify(network: Packed, rows: Array) -> Array:
+    """The probability of each class, for each row of features."""
+    widths, weights = network
     start = 0
     for layer in range(len(widths) - 1):
         size = (widths[layer] + 1) * widths[layer + 1]

@@ -67,3 +67,11 @@ def median(values: Array, weights: Array) -> float:
             if below < half:
                 best = value
     return best
+
+
+@inner
+def likeliest(chances: Array) -> int:
+    best = 0
+    for index in range(len(chances)):
+        best = index if chances[index] > chances[best] else best
+    return best

@@ -17,11 +17,10 @@ from tenpast.clock.context import (
 )
 from tenpast.clock.crf import posteriors
 from tenpast.clock.dial import hour_of, on_dial
-from tenpast.clock.interpretation import believe
 from tenpast.clock.records import VALUES
 from tenpast.geometry.jit import Array, Records, kernel
 from tenpast.training.clock.examples import Moment, Networks
-from tenpast.training.clock.truth import members_of
+from tenpast.training.clock.truth import beliefs_of, members_of
 
 _STEPS = 15
 _PENALTY = 0.3
@@ -63,7 +62,7 @@ def chain_of(moment: Moment, networks: Networks) -> Chain | None:
     if not numerals or any(n.value is None or n.strokes not in proposed for n in numerals):
         return None
     slices = ink.slices[[proposed[numeral.strokes] for numeral in numerals]]
-    nodes, edges, appearance, offsets = _lay_out(slices, believe(ink, networks)[1])
+    nodes, edges, appearance, offsets = _lay_out(slices, beliefs_of(ink, networks)[1])
     values = np.array([numeral.value for numeral in numerals])[nodes]
     return Chain(appearance, offsets, edges, values)
 

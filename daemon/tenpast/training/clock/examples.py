@@ -7,24 +7,26 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpast.clock import glyphs
-from tenpast.clock.interpretation import believe, shortlist_slices
 from tenpast.clock.kinds import doubtful_strokes
 from tenpast.clock.layers import overlap_features
-from tenpast.clock.merit import merit_features
-from tenpast.clock.pose import TILTS, Pose
+from tenpast.clock.links import MAX_LINKS, link_features
+from tenpast.clock.merit import merit_features, shortlist_slices
+from tenpast.clock.pose import Pose
 from tenpast.clock.records import (
+    LINK,
     MAX_MEMBERS,
     NUMERAL,
     RELATIONS,
     SAME_NUMERAL,
     SAME_OTHER,
+    TILTS,
     UNRELATED,
 )
 from tenpast.clock.sheet import Ink, Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.training.clock.truth import Truth, laid_out, members_of, pose_of
+from tenpast.training.clock.truth import Truth, beliefs_of, laid_out, members_of, pose_of
 from tenpast.training.networks import UNKNOWN, Examples
 from tenpast_protocols.ink import Stroke
 
@@ -93,11 +95,13 @@ def appearance_of(strokes: list[Stroke]) -> Array:
 
 
 def relation_examples(strokes: list[Stroke], truth: Truth, networks: Networks, _: random.Random) -> Examples:
-    sheet, rows = Sheet(len(strokes), pose_of(strokes, networks)), []
-    for stroke in strokes:
-        sheet.read_new(sheet.place(stroke), networks["glyphs"])
-        rows.append(sheet.link())
-    return Examples(np.concatenate(rows), truth.relations(sheet.ink))
+    pose, links = pose_of(strokes, networks), np.empty(len(strokes) * MAX_LINKS, LINK)
+    traces, _, slices = laid_out(strokes, pose).ink
+    glyphs.read_glyphs(traces, slices, pose.radial, networks["glyphs"].packed)
+    rows = np.concatenate(
+        [link_features(traces[: i + 1], slices, links, pose.radial) for i in range(len(traces))]
+    )
+    return Examples(rows, truth.relations(Ink(traces, links[: len(rows)], slices)))
 
 
 def moments_of(
@@ -114,8 +118,8 @@ def moments_of(
 def kind_examples(moment: Moment, networks: Networks, rounds: int) -> Examples:
     chance = random.Random(moment.ink.traces["length"].sum() + rounds)
     ink, kinds = _misread(moment, chance), moment.truth.kinds
-    beliefs, dials = believe(ink, networks, rounds)
-    strokes, rows = doubtful_strokes(ink, beliefs, dials, rounds)
+    beliefs, dials = beliefs_of(ink, networks, rounds)
+    strokes, rows = doubtful_strokes(*ink, beliefs, dials, rounds)
     kinds = kinds[strokes]
     # Most strokes are plainly numerals, and would crowd out the ones with something to teach.
     plain = (kinds == NUMERAL) & (beliefs[strokes, NUMERAL] > 0.9)
@@ -142,7 +146,7 @@ def _misread(moment: Moment, chance: random.Random) -> Ink:
 
 def merit_examples(moment: Moment, networks: Networks) -> Examples:
     ink, truth, _ = moment
-    indices, rows = merit_features(ink.traces, ink.slices, *believe(ink, networks))
+    indices, rows = merit_features(ink.traces, ink.slices, *beliefs_of(ink, networks))
     answers = [
         UNKNOWN if UNKNOWN in truth.owners[list(members)] else int(members in truth.numerals)
         for members in members_of(ink.slices[indices])
@@ -152,8 +156,8 @@ def merit_examples(moment: Moment, networks: Networks) -> Examples:
 
 def overwriting_examples(moment: Moment, networks: Networks) -> Examples:
     ink, truth, _ = moment
-    beliefs, dials = believe(ink, networks)
-    shortlist, chances = shortlist_slices(ink, beliefs, dials, networks)
+    beliefs, dials = beliefs_of(ink, networks)
+    shortlist, chances = shortlist_slices(ink.traces, ink.slices, beliefs, dials, networks["merit"].packed)
     pairs, rows = overlap_features(*ink, shortlist, chances, dials)
     groups = members_of(ink.slices[shortlist])
     owners = np.array([truth.owners[g[0]] if g in truth.numerals else UNKNOWN for g in groups], dtype=int)[

@@ -8,7 +8,9 @@ import numpy as np
 
 from tenpast.clock import glyphs
 from tenpast.clock.engine import MAX_STROKES
-from tenpast.clock.pose import TILTS, Pose, find_pose
+from tenpast.clock.kinds import believe
+from tenpast.clock.model import KIND_ROUNDS
+from tenpast.clock.pose import POSES, Pose, find_pose
 from tenpast.clock.records import (
     KINDS,
     OVERWRITES,
@@ -135,13 +137,14 @@ def laid_out(strokes: list[Stroke], pose: Pose) -> Sheet:
 
 
 def pose_of(strokes: list[Stroke], networks: Mapping[str, Network]) -> Pose:
-    page = laid_out(strokes, Pose())
-    return find_pose(
-        page.ink.traces,
-        np.full((len(strokes), TILTS + 1), -1, np.float32),
-        np.arange(len(strokes)),
-        lambda place: networks["tilts"](page.appearance(page.ink.slices[place : place + 1])),
-    )
+    traces, _, slices = laid_out(strokes, Pose()).ink
+    return POSES[find_pose(traces, slices, np.arange(len(strokes)), networks["tilts"].packed)]
+
+
+def beliefs_of(ink: Ink, networks: Mapping[str, Network], rounds: int = KIND_ROUNDS) -> tuple[Array, Records]:
+    """With no corrections. Rounds past `rounds` need not have been fitted."""
+    packed = tuple(networks.get(f"kinds{each}", networks["glyphs"]).packed for each in range(KIND_ROUNDS))
+    return believe(*ink, np.full(len(ink.traces), -1), packed, rounds)
 
 
 def _extent(traces: Records, symbol: Symbol) -> tuple[complex, float]:

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from sklearn.cluster import KMeans
 
-from tenpast.clock.interpretation import believe
 from tenpast.clock.model import ClockModel
 from tenpast.clock.sheet import Sheet
 from tenpast.clock.slices import slices_of
 from tenpast.geometry.appearance import IMAGE_FEATURES
 from tenpast.geometry.jit import Array
-from tenpast.training.clock.truth import Truth, pose_of
+from tenpast.training.clock.truth import Truth, beliefs_of, pose_of
 from tenpast_protocols.ink import Stroke
 
 Slice = tuple[int, ...]
@@ -43,7 +42,7 @@ class Clock:
     def points(self) -> Array:
         """A line for each stroke, in radii from the centre."""
         ink = self.sheet.ink
-        (dial,) = believe(ink, self.model.networks)[1]
+        (dial,) = beliefs_of(ink, self.model.networks)[1]
         return np.asarray((ink.traces["x"] + 1j * ink.traces["y"] - dial["centre"]) / dial["radius"])
 
     @cached_property
