@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pycrfsuite
+from benchmarks.table import row
 
 from tenpast import Stroke
 from tenpast.clock.engine import ClockEngine
@@ -32,7 +33,7 @@ def crfsuite_marginals():
     """The paper's size: 12 slices of 2,166 features, and 12 labels. The input is already built."""
     chance, labels = np.random.default_rng(0), [str(value) for value in range(1, 13)]
     chains = [
-        pycrfsuite.ItemSequence([{str(i): v for i, v in enumerate(row)} for row in rows])
+        pycrfsuite.ItemSequence([{str(i): v for i, v in enumerate(cells)} for cells in rows])
         for rows in chance.random((3, 12, 2166))
     ]
     trainer, tagger = pycrfsuite.Trainer(params={"max_iterations": 3}, verbose=False), pycrfsuite.Tagger()
@@ -60,16 +61,21 @@ def scribble(strokes):
 def main():
     warm_up()
     clocks = Path(os.environ["TENPAST_DATA"]) / "clocks"
-    runs = {
-        name: updates([drawing.strokes for drawing in read_drawings(clocks / name)])
-        for name in ("pen.jsonl", "rough.jsonl")
-    }
-    runs["300 strokes of scribble"] = updates([scribble(300)])
-    runs["2,000 strokes of scribble"] = updates([scribble(2000)])
-    runs["CRFsuite's marginals"] = crfsuite_marginals()
-    print("| ms | Median | 99th percentile | Worst |\n|---|---|---|---|")
-    for name, times in runs.items():
-        print(f"| {name} |", " | ".join(f"{ms:.2f}" for ms in np.percentile(times, (50, 99, 100))), "|")
+    pen, rough = (
+        [each.strokes for each in read_drawings(clocks / name)] for name in ("pen.jsonl", "rough.jsonl")
+    )
+    ours, theirs = np.percentile(updates(pen), (50, 99)), np.percentile(crfsuite_marginals(), (50, 99))
+    for name, mine, peer, goal in zip(("median", "99th percentile"), ours, theirs, (5, 2), strict=True):
+        measured, beside = (
+            f"{mine:.2f} ms; {peer / mine:.1f} times faster",
+            f"CRFsuite's marginals: {peer:.2f} ms",
+        )
+        row(f"`ClockEngine.add` on 86 clocks, {name}", measured, beside, f"{goal} times", peer >= goal * mine)
+    for name, drawings in {
+        "48 clocks from a web canvas": rough,
+        "300 strokes of scribble": [scribble(300)],
+    }.items():
+        row(f"The same on {name}", "{:.2f} ms ({:.1f})".format(*np.percentile(updates(drawings), (50, 99))))
 
 
 if __name__ == "__main__":

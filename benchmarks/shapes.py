@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from benchmarks.table import row
 
 from tenpast import ShapeEngine, Stroke
 from tenpast_protocols.files import read_drawings
@@ -43,9 +44,10 @@ def main():
         f"The last 1,000 samples of a scribble of {LONG:,}": live(Stroke(*noise.cumsum(axis=1)))[-1000:],
         "A whole real shape": [microseconds(ShapeEngine().add, stroke) for stroke in real],
     }
-    print("| µs | Median | 99th percentile |\n|---|---|---|")
     for name, times in runs.items():
-        print(f"| {name} |", " | ".join(f"{each:.0f}" for each in np.percentile(times, (50, 99))), "|")
+        middle, worst = np.percentile(times, (50, 99))
+        target = () if "whole" in name else ("", "200 µs", worst < 200)
+        row(name, f"{middle:.0f} µs ({worst:.0f})", *target)
 
 
 if __name__ == "__main__":
