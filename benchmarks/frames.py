@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from benchmarks.table import row
 from tests.rig.bedside import browsing, samples_of
 from tests.rig.daemons import local_bus, request, spawned, wait_until_ready, write_config
 from tests.rig.pens import serial_pen, write
@@ -45,8 +46,11 @@ async def draw(pen, strokes):
 
 async def measure(name, page):
     steps = np.diff(await page.evaluate(FRAME_TIMES, SECONDS))
-    late = f"{(steps > 25).sum()} of {len(steps)} late, worst {steps.max():.0f} ms"
-    print(f"{name}: {1000 / steps.mean():.1f} frames a second; {late}")
+    late = f"{(steps > 25).sum()} of {len(steps)} over 25 ms, worst {steps.max():.0f} ms"
+    row(
+        f"The viewer with {STROKES} simulated strokes, {name}",
+        f"{1000 / steps.mean():.1f} frames a second; {late}",
+    )
 
 
 async def main(folder):
@@ -68,10 +72,10 @@ async def main(folder):
                     await bus.labels("bed", STROKES - SECONDS)
                 page = await visit(address.origin(), address.query["token"], "/#/bed")
                 await page.locator("#findings").wait_for()
-                await asyncio.gather(draw(pen, ink[-SECONDS:]), measure("Live", page))
+                await asyncio.gather(draw(pen, ink[-SECONDS:]), measure("live", page))
                 await page.get_by_label("Time", exact=True).fill("0.95")
                 await page.get_by_role("button", name="Replay").click()
-                await measure("Replay", page)
+                await measure("replaying", page)
             finally:
                 viewer.terminate()
 

@@ -11,6 +11,7 @@ from statistics import median
 
 import msgpack
 import zmq
+from benchmarks.table import row
 from tests.rig.bench import clocks, run, spread
 from tests.rig.daemons import free_ports, spawned, write_config
 from tests.rig.pens import packets
@@ -104,12 +105,13 @@ async def main(folder):
         for stroke in strokes:
             bare.draw(stroke)
             daemon.draw(stroke)
-    for name, ours, floor in (
-        ("sample to ink", daemon.ink, bare.ink),
-        ("pen-up to labels", daemon.labels, bare.labels),
+    for name, ours, floor, goal in (
+        ("A sample's byte to ink at a TCP subscriber, after 13 ms idle", daemon.ink, bare.ink, 1.5),
+        ("A pen-up's byte to labels, likewise", daemon.labels, bare.labels, 3),
     ):
-        print(f"{name}: {median(ours) / median(floor):.2f} times the relay")
-        print(f"  daemon: {spread(ours)}\n  relay:  {spread(floor)}")
+        ratio = median(ours) / median(floor)
+        measured, beside = f"{spread(ours)}; {ratio:.2f} times", f"A bare relay: {spread(floor)}"
+        row(name, measured, beside, f"{goal} times", ratio <= goal)
 
 
 if __name__ == "__main__":

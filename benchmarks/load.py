@@ -10,8 +10,10 @@ from collections import defaultdict, deque
 from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 
+import numpy as np
 import psutil
 import zmq
+from benchmarks.table import row
 from tests.rig.bench import clocks, run, spread
 from tests.rig.daemons import recorded, spawned, write_config
 from tests.rig.pens import packets
@@ -54,14 +56,12 @@ def ward(folder, names):
             sources[name] = f"anoto:{os.ttyname(host_end)}"
             stack.callback(os.close, pens[name])
             stack.callback(os.close, host_end)
-        began = time.perf_counter()
         process = stack.enter_context(spawned(write_config(folder, sources), real=True))
         socket = stack.enter_context(stack.enter_context(zmq.Context()).socket(zmq.SUB))
         socket.connect(f"ipc://{folder}/data/run/publish")
         socket.subscribe("labels/")
         with Client(data_dir=folder / "data") as client:
             next(each for each in client if each.kind == "status" and each.message["ready"])
-        print(f"{len(pens)} pens: ready in {time.perf_counter() - began:.2f} s")
         time.sleep(0.3)
         yield (made := Ward(pens, socket, process))
         deadline = time.perf_counter() + 60
@@ -92,13 +92,18 @@ def many_pens(folder, pens, drawings):
                     busy.listen(start + turn * PERIOD / pens)
                 busy.send(name, stream[step])
         seconds, cpu = time.perf_counter() - start, busy.spent() - before
-        memory = busy.process.memory_info().rss / 2**20
+        memory = busy.process.memory_info().rss / 1e6
     sent = sum(packet != PEN_UP for stream in streams.values() for packet in stream[:steps])
     kept = sum(len(stroke) for name in streams for each in recorded(folder, name) for stroke in each.strokes)
-    print(f"  at {steps / seconds:.1f} Hz, {kept} of {sent} samples journalled")
-    print(f"  pen-up to labels: {spread(list(chain(*busy.delays.values())))}")
-    print(f"  CPU: {idle:.1%} idle, {cpu / seconds:.0%} busy, {1e6 * cpu / sent:.0f} us a sample in all")
-    print(f"  memory: {memory:.0f} MiB")
+    delays, rate = list(chain(*busy.delays.values())), steps / seconds
+    if pens > 1:
+        row(
+            f"Pen-up to labels, {pens} pens at {rate:.0f} Hz without pause",
+            f"{spread(delays)}; {kept:,} of {sent:,} samples journalled; {cpu / seconds:.0%} of a core",
+            target="99th percentile 13.3 ms",
+            met=kept == sent and rate > 74 and np.percentile(delays, 99) < PERIOD,
+        )
+    return memory, idle
 
 
 def scribble(folder, drawings):
@@ -115,21 +120,30 @@ def scribble(folder, drawings):
                 busy.send("clock", next(neighbour))
                 busy.listen(time.perf_counter() + PERIOD / 2)
     [drawing] = recorded(folder, "scribble")
-    print(f"  a scribble at about 25 strokes a second: {len(drawing.strokes)} strokes journalled")
-    print(f"  its own labels: {spread(busy.delays['scribble'])}")
-    print(f"  the next bed's: {spread(busy.delays['clock'])}")
+    row(
+        f"Pen-up to labels during a scribble of {len(drawing.strokes):,} strokes, 25 a second",
+        spread(busy.delays["scribble"]),
+        f"A clock at the next bed: {spread(busy.delays['clock'])}",
+    )
 
 
 async def main(folder):
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     drawings = clocks(40)
-    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "500"]):
+    costs = {}
+    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "300", "500", "scribble"]):
         (own := folder / str(number)).mkdir()
         if argument == "scribble":
             scribble(own, drawings)
         else:
-            many_pens(own, int(argument), drawings)
+            costs[int(argument)] = many_pens(own, int(argument), drawings)
+    if 1 in costs and (crowd := max(costs)) > 1:
+        (memory, idle), (crowded, idle_crowd) = costs[1], costs[crowd]
+        each = (crowded - memory) / (crowd - 1)
+        measured = f"{memory:.0f} MB; {each:.2f} MB"
+        row("Memory with one pen; for each more", measured, "", "250 MB; 1 MB", memory < 250 and each < 1)
+        row("Idle CPU with one pen", f"{idle:.1%}", f"With {crowd}: {idle_crowd:.1%}", "1%", idle < 0.01)
 
 
 if __name__ == "__main__":

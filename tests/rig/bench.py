@@ -23,8 +23,9 @@ def clocks(count):
 
 
 def spread(seconds):
+    """The median, and the 99th percentile in brackets."""
     median, high = 1000 * np.percentile(seconds, [50, 99])
-    return f"median {median:.3f} ms, 99th percentile {high:.3f} ms, n = {len(seconds)}"
+    return f"{median:.3g} ms ({high:.3g})"
 
 
 def run(benchmark):
