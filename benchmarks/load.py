@@ -1,4 +1,4 @@
-"""Label delay with many pens, or by a 2,000-stroke scribble: python -m benchmarks.load PENS|scribble..."""
+"""Label delay with many pens, or beside a scribble: python -m benchmarks.load [PENS|tests|scribble]..."""
 
 import os
 import random
@@ -77,7 +77,7 @@ def without_pause(drawings):
     return list(chain.from_iterable(chain.from_iterable(packets(firmware, each)) for each in drawings))
 
 
-def many_pens(folder, pens, drawings):
+def many_pens(folder, pens, drawings, in_tests=False):
     streams = {f"bed{n}": without_pause(random.Random(n).sample(drawings, 4)) for n in range(pens)}
     steps = min(round(SECONDS / PERIOD), *map(len, streams.values()))
     in_a_millisecond = max(1, round(pens * 0.001 / PERIOD))
@@ -85,6 +85,9 @@ def many_pens(folder, pens, drawings):
         before = busy.spent()
         time.sleep(3)
         idle, before = (busy.spent() - before) / 3, busy.spent()
+        with Client(data_dir=folder / "data") as client:
+            for name in streams if in_tests else ():
+                client.request("begin_test", pen=name, test=name)
         start, turns = time.perf_counter(), count()
         for step in range(steps):
             for name, stream in streams.items():
@@ -98,7 +101,7 @@ def many_pens(folder, pens, drawings):
     delays, rate = list(chain(*busy.delays.values())), steps / seconds
     if pens > 1:
         row(
-            f"Pen-up to labels, {pens} pens at {rate:.0f} Hz without pause",
+            f"Pen-up to labels, {pens} pens at {rate:.0f} Hz without pause" + ", each in a test" * in_tests,
             f"{spread(delays)}; {kept:,} of {sent:,} samples journalled; {cpu / seconds:.0%} of a core",
             target="99th percentile 13.3 ms",
             met=kept == sent and rate > 74 and np.percentile(delays, 99) < PERIOD,
@@ -132,10 +135,12 @@ async def main(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     drawings = clocks(40)
     costs = {}
-    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "300", "500", "scribble"]):
+    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "300", "400", "500", "tests", "scribble"]):
         (own := folder / str(number)).mkdir()
         if argument == "scribble":
             scribble(own, drawings)
+        elif argument == "tests":
+            many_pens(own, 200, drawings, in_tests=True)
         else:
             costs[int(argument)] = many_pens(own, int(argument), drawings)
     if 1 in costs and (crowd := max(costs)) > 1:

@@ -30,8 +30,6 @@ from tenpast_protocols.errors import FilingError
 from tenpast_protocols.journal.records import BY_REQUEST, MAX_STROKES, Noted
 from tenpast_protocols.journal.sheet import Sheet
 
-NEWS_SECONDS = 0.1
-"""Assessment waits this long after a stroke, so that its labels go first and a burst is assessed once."""
 _NOTEBOOKS_KEPT = 8
 _LAPSES = ("absence", "another pen", "limit")
 
@@ -48,6 +46,7 @@ class Desk:
     publish: Callable[[Message], None]
     failed: Callable[[str], None]
     forget: Callable[[set[str]], None]
+    later: Callable[[Callable[[], None]], None]
 
 
 class Clerk:
@@ -255,7 +254,7 @@ class Clerk:
 
     def _announce(self, tests: set[str]) -> None:
         if tests and not self._news:
-            asyncio.get_running_loop().call_later(NEWS_SECONDS, self._tell)
+            self._desk.later(self._tell)
         self._news |= tests
 
     def _tell(self) -> None:

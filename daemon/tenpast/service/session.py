@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
@@ -19,6 +19,7 @@ from tenpast.service.faults import Faults
 from tenpast.service.labeller import Labeller
 from tenpast.service.modes import Modes, page_strokes
 from tenpast.service.notebook import Notebook
+from tenpast.service.pacer import Pacer
 from tenpast.service.publisher import Publisher
 from tenpast.service.recorder import Recorder
 from tenpast.service.roles import Action
@@ -45,6 +46,7 @@ class Services:
     announce: Callable[[], None]
     act: Callable[[str, str, Action], None]
     """Given the pen and the gesture that ask for it."""
+    pacer: Pacer = field(default_factory=Pacer)
 
 
 class Session:
@@ -89,6 +91,7 @@ class Session:
             partial(services.publisher.publish, bus.topic("test", self.name)),
             partial(self.faults.flash, "assessment"),
             self._forget,
+            services.pacer.later,
         )
         self.clerk = Clerk(
             Casebook(config.data_dir, self.name), services.modes.clock(self.name), desk, self._modes
