@@ -39,6 +39,19 @@ def dbus(folder, monkeypatch):
         yield address
 
 
+def pytest_configure(config):
+    """Compile the clock's kernels once, and not in each worker."""
+    if config.getoption("numprocesses", None):
+        from tenpast.recognizer import load_mode
+
+        load_mode("clock").warm_up()
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("training", "diagram"))
+
+
 def pytest_pyfunc_call(pyfuncitem):
     """Run each `async def` test in an event loop of its own."""
     test = pyfuncitem.obj

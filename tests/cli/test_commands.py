@@ -167,7 +167,7 @@ async def test_watch_and_status_follow_a_daemon(folder):
         watch.send_signal(signal.SIGINT)
         assert b"Traceback" not in (await watch.communicate())[1]
         status = (await asyncio.to_thread(tenpast, "status", *at)).stdout
-    assert status.splitlines()[2].split()[:2] == ["bed", "down"]
+    assert status.splitlines()[2].split()[:3] == ["bed", "clock", "down"]
     assert " ms" in status
     assert "no such port" in status
 
