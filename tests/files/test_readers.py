@@ -181,6 +181,12 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("id,x,y 0,1,1 1,2,2", {"a": [[1, 2]]}),
         ("id,x,y p,1,1 p,2,2 q,3,3", {"p": [[1, 2]], "q": [[3]]}),
         ("subject,visit,x,y p,1,1,1 p,2,2,2", {"a-p-1": [[1]], "a-p-2": [[2]]}),
+        ("Patient_ID,x,y p,1,1 q,2,2", {"a-p": [[1]], "a-q": [[2]]}),
+        ("id,drawing,x,y p,clock,1,1 p,clock,2,2 q,clock,3,3", {"p-clock": [[1, 2]], "q-clock": [[3]]}),
+        ("id,subject,x,y p,s,1,1 p,s,2,2 q,s,3,3", {"p": [[1, 2]], "q": [[3]]}),
+        ("subject,session,task,x,y p,1,a,1,1 p,1,b,2,2", {"a-p-1-a": [[1]], "a-p-1-b": [[2]]}),
+        ("subject,patient,x,y s,p,1,1 s,q,2,2", {"a-s-p": [[1]], "a-s-q": [[2]]}),
+        ("stroke,x,y 0,1,1 1,2,2 0,3,3", {"a": [[1], [2], [3]]}),
     ],
 )
 def test_a_table_divides_into_strokes_and_drawings(tmp_path, table, drawings):
@@ -211,6 +217,8 @@ REFUSED = [
     ("a.csv", "x,y\n1,5,2,5\n", "line 2 has 4 cells"),
     ("a.csv", "x\ty\n1,234\t2\n", "thousands or decimals"),
     ("a.csv", "drawing,x,y\na,1,1\nb,1,1\na,1,1\n", "not together"),
+    ("a.csv", "who,stroke,x,y\na,0,1,1\na,1,1,1\na,2,1,1\nb,0,1,1\n", "line 5: stroke '0' comes again"),
+    ("a.svc", SVC.replace("1000 1 1800", "1000 1800"), "line 2 is not seven"),
     ("a.csv", "x" * 100_000, "a line may hold"),
     ("a.csv", "x,y" + ",a" * 15_998 + "\n1,2" * 1001, "at most 1,000 rows"),
     ("a.svc", SVC + "\n" * 1_000_000, "at most 1,000,000 rows"),
@@ -270,3 +278,8 @@ def test_every_real_file_opens_whole(data_dir):
             ),
         }[path.parent.name]
         assert sum(len(run) for each in read_drawings(path) for *_, run in each.runs()) == expected, path
+
+
+def test_every_ink_in_an_xml_file_is_a_drawing(tmp_path):
+    found = read(tmp_path, "a.xml", "<set><ink><trace>1 2</trace></ink><ink><trace>3 4</trace></ink></set>")
+    assert [(each.id, each.strokes[0].x[0]) for each in found] == [("a-1", 1), ("a-2", 3)]

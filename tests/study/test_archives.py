@@ -120,6 +120,8 @@ def test_a_manifest_as_a_spreadsheet_saves_it(recordings):
         ("file,participant\nclock.svc,P1", "fits both"),
         ("file,participant\ncopy.svc,P1\ncopy.svc,P2", "line 3: line 2 says otherwise"),
         ("file,time_unit\ncopy.svc,ticks", "line 2: 'ticks' is not a unit of time"),
+        ("file,subject,participant\ncopy.svc,P1,P2", "line 2: two columns disagree on its participant"),
+        ("drawing,participant\nclock,P1", "fits both"),
         ("name,who\ncopy.svc,P1", "no header row"),
     ],
 )
@@ -138,6 +140,20 @@ def test_a_transcript_beside_a_file_is_aligned_once_its_times_are_known(recordin
         labels(file, "--first-stroke", 10, *options)[0]["notes"] for options in ((), ("--time-unit", "s"))
     )
     assert (guessed["strokes"], told["strokes"][:2], told["text"]) == ([], [0, 1], "Hm")
+
+
+def test_a_transcript_is_not_shared_among_a_file_s_drawings(tmp_path):
+    (file := tmp_path / "a.jsonl").write_text("{\n" + '{"strokes": []}\n' * 2)
+    file.with_suffix(".srt").write_text("1\n00:00:10,000 --> 00:01:00,000\nHm\n")
+    done = invoke("label", file, "--json")
+    assert ["notes" in json.loads(line) for line in done.stdout.splitlines()] == [False, False]
+
+
+def test_a_reader_that_fails_costs_only_its_file(recordings, monkeypatch):
+    monkeypatch.setattr("tenpast_protocols.files.clocksketch.read_xml", lambda path: 1 / 0)
+    (recordings / "a.csk").touch()
+    done = invoke("label", recordings)
+    assert (len(done.stdout.splitlines()), "a.csk: Tenpast failed on it" in done.stderr) == (3, True)
 
 
 def test_the_guide_runs_as_written(recordings):

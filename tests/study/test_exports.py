@@ -158,6 +158,39 @@ def test_dates_and_addresses_can_be_dropped(clock_file, tmp_path, to):
     assert not tells(tmp_path / "dropped", "--anonymise")
 
 
+@pytest.mark.parametrize(
+    "telling",
+    [
+        *("20231114093000", "2023-11-14copy", "20231114a", "14112023", "2023-1-5", "14.11.23", "2023 11 14"),
+        *("14Nov2023", "14-nov-23", "November 14th, 2023", "1700000000123", "9C7BD2000004"),
+    ],
+)
+def test_no_name_keeps_a_date_or_an_address(tmp_path, telling):
+    origin = dict.fromkeys(("test", "participant", "visit", "condition", "pen_type"), f"P01_{telling}")
+    ink = dict.fromkeys(("id", "writer", "group"), f"P01_{telling}") | {"origin": origin, "strokes": []}
+    (source := tmp_path / "a.json").write_text(json.dumps(ink))
+    succeed("export", source, "--to", "json", "--out", tmp_path / "out", "--anonymise")
+    [written] = (tmp_path / "out").iterdir()
+    assert re.fullmatch(r"P01_x[\da-f]{8}(copy|a)?", written.stem)
+    assert telling not in written.read_text()
+
+
+def test_names_that_tell_nothing_are_kept(tmp_path):
+    names = ["c1-001", "P0123456", "12345678", "000002-20231114abcd", "1-2-3", "mark12"]
+    (source := tmp_path / "a.jsonl").write_text(
+        "\n".join(json.dumps({"id": n, "strokes": []}) for n in names)
+    )
+    succeed("export", source, "--to", "jsonl", "--out", out := tmp_path / "b.jsonl", "--anonymise")
+    assert [each.id for each in read_drawings(out)] == names
+
+
+def test_a_copy_is_a_copy_in_any_case_and_belongs_to_its_own_visit(tmp_path):
+    (source := tmp_path / "a.csv").write_text("writer,visit,condition,x,y\nw,1,Command,1,1\nw,2,COPY,2,2\n")
+    succeed("export", source, "--to", "redcap", "--out", tmp_path / "r.csv")
+    records = pd.read_csv(tmp_path / "r.csv")
+    assert records[["cm_drawing", "cp_drawing"]].notna().to_numpy().tolist() == [[True, False], [False, True]]
+
+
 def test_a_folder_is_never_overwritten_unasked_or_in_part(recordings):
     Path("out").mkdir()
     Path("out/copy.svc").write_text("mine")

@@ -7,19 +7,36 @@ from dataclasses import replace
 from tenpast_protocols.files.units import altered
 from tenpast_protocols.ink import Drawing, Origin, Stroke
 
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+_MONTH_NAME = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_GAP, _NTH = "[-./_, ]", r"[0-3]?\d(?:st|nd|rd|th)?"
+_DATES = (
+    f"{_YEAR}{_MONTH}{_DAY}",
+    f"(?:{_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}",
+    rf"{_YEAR}{_GAP}[01]?\d{_GAP}[0-3]?\d",
+    rf"[0-3]?\d{_GAP}[0-3]?\d{_GAP}{_YEAR}",
+    r"(?<![a-z])\d\d(?P<mark>[-./_])[0-3]\d(?P=mark)\d\d",
+    rf"(?:\d\d)?{_NTH}{_GAP}?{_MONTH_NAME}{_GAP}{{0,2}}\d\d(?:\d\d|(?![a-z]{{0,2}}{_GAP}+{_YEAR}))",
+    rf"(?<![a-z]){_MONTH_NAME}{_GAP}?{_NTH}{_GAP}{{0,2}}{_YEAR}",
+)
+_TIME_OF_DAY = r"[T_ -]?\d\d[-:._]?\d\d(?:[-:._]?\d\d(?:\.?\d{1,6})?)?"
+_UNIX_TIME = r"1[2-9]\d{8}(?:\d{3})?"
+_HEX_DOZEN = r"(?=\d{0,11}[a-f])[\da-f]{12}(?![\da-f])"
 _TELLING = re.compile(
-    r"""(?<!\d)(?: (?:19|20)\d\d ([-./_]?) [01]\d \1 [0-3]\d (?:[T_ -]\d\d[-:.]?\d\d(?:[-:.]?\d\d)?)?
-                 | [0-3]?\d ([-./_]) [0-3]?\d \2 (?:19|20)\d\d )(?![\da-f])
-      | [\da-f]{2} ([-:_]) (?:[\da-f]{2}\3){4} [\da-f]{2}""",
+    rf"""(?P<journal> \b\d{{6}}-{_HEX_DOZEN})
+      | [\da-f]{{2}} (?P<gap>[-:_]) (?:[\da-f]{{2}}(?P=gap)){{4}} [\da-f]{{2}}
+      | (?<![\da-f]) {_HEX_DOZEN}
+      | (?<!\d) (?: (?:{"|".join(_DATES)}) (?:{_TIME_OF_DAY})? | {_UNIX_TIME} ) (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
+"""A journal's name is random, whatever it looks like."""
 
 
 def anonymised(drawing: Drawing, secret: bytes) -> Drawing:
     """Times count from the first sample. Dates and addresses in names become distinct tokens."""
 
     def token(match: re.Match[str]) -> str:
-        return "x" + hmac.new(secret, match[0].encode(), "sha256").hexdigest()[:8]
+        return match["journal"] or "x" + hmac.new(secret, match[0].encode(), "sha256").hexdigest()[:8]
 
     def masked(name: str | None) -> str | None:
         return name and _TELLING.sub(token, name)
@@ -28,11 +45,11 @@ def anonymised(drawing: Drawing, secret: bytes) -> Drawing:
         return stroke if stroke.t is None else stroke.changed(t=(stroke.t - start).round(9))
 
     start, was = first_time(drawing), drawing.origin
-    origin = Origin(
-        masked(was.test), was.participant, masked(was.visit), was.condition, pen_type=was.pen_type
-    )
+    test, participant, visit, condition = map(masked, (was.test, was.participant, was.visit, was.condition))
+    origin = Origin(test, participant, visit, condition, pen_type=masked(was.pen_type))
     drawing = altered(drawing, from_zero) if start else drawing
-    return replace(drawing, id=masked(drawing.id) or "", writer=masked(drawing.writer), origin=origin)
+    name, writer, group = map(masked, (drawing.id, drawing.writer, drawing.group))
+    return replace(drawing, id=name or "", writer=writer, group=group, origin=origin)
 
 
 def first_time(drawing: Drawing) -> float:

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from tenpast.casebook.archive import Filed
 from tenpast.study.case import Aside, Case, Options, from_casebook, from_file
 from tenpast.study.sources import Source
-from tenpast_protocols.errors import FilingError, InkError, TenpastError
+from tenpast_protocols.errors import FilingError, InkError, JournalDamage, TenpastError
 from tenpast_protocols.files import read_drawings
 from tenpast_protocols.files.ink_json import lines_to_parse
 from tenpast_protocols.ink import Drawing
@@ -124,10 +124,18 @@ def _unpacked(items: list[_Item], options: Options) -> Iterator[_Dealt | Filed |
 
 def _opened(file: str, options: Options) -> Iterator[_Dealt | InkError]:
     items = read_drawings(Path(file), truth=not options.relabel)
-    opening = list(islice(items, 2))
-    is_alone = sum(isinstance(item, Drawing) for item in opening) == 1
-    for item in chain(opening, items):
-        yield item if isinstance(item, InkError) else _Dealt(file, item, is_alone)
+    try:
+        opening = list(islice(items, 3))
+        is_alone = sum(not isinstance(item, JournalDamage) for item in opening) == 1
+        for item in chain(opening, items):
+            yield item if isinstance(item, InkError) else _Dealt(file, item, is_alone)
+    except Exception as error:
+        yield _failure(file, error)
+
+
+def _failure(where: str, error: Exception) -> InkError:
+    """One strange drawing must not cost a study its other thousands."""
+    return InkError(f"{where}: Tenpast failed on it: {error!r}")
 
 
 def _work(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) -> Done[Made]:
@@ -151,6 +159,6 @@ def _work(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) 
             done.asides.append(InkError(f"{where}: {error}"))
         except TenpastError:
             raise
-        except Exception as error:  # one strange drawing must not cost a study its other thousands
-            done.asides.append(InkError(f"{where}: Tenpast failed on it: {error!r}"))
+        except Exception as error:
+            done.asides.append(_failure(where, error))
     return done

@@ -185,7 +185,7 @@ def _sitting(drawing: Drawing, file: str) -> tuple[object, ...] | None:
     origin = drawing.origin
     if origin.test or (origin.participant and origin.condition):
         return origin.test, origin.participant, origin.visit, origin.pen
-    return (file, drawing.writer) if origin.condition and drawing.writer else None
+    return (file, drawing.writer, origin.visit) if origin.condition and drawing.writer else None
 
 
 def _finished(case: Case) -> Case:

@@ -105,14 +105,21 @@ def _load(path: Path, modified: int) -> Manifest:
                     raise InkError("it has more cells than the header")
                 if len(manifest.rows) >= MAX_ROWS:
                     raise InkError(f"a manifest may have at most {MAX_ROWS:,} rows")
-                named = zip(names, (" ".join(cell.split()) for cell in cells), strict=False)
-                if stated := {name: original(cell) for name, cell in named if name and cell}:
+                if stated := _stated(names, cells):
                     manifest._add(line, stated)
     except UnicodeError:
         raise ConfigError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except (InkError, msgspec.ValidationError) as error:
         raise ConfigError(f"{where}: {error}") from None
     return manifest
+
+
+def _stated(names: list[str | None], cells: list[str]) -> dict[str, str]:
+    stated: dict[str, str] = {}
+    for name, cell in zip(names, (original(" ".join(cell.split())) for cell in cells), strict=False):
+        if name and cell and stated.setdefault(name, cell) != cell:
+            raise InkError(f"two columns disagree on its {name}; rename the one that isn't meant")
+    return stated
 
 
 def _names(header: list[str]) -> list[str | None]:

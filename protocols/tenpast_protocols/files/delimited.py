@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,15 +31,18 @@ _SPELLINGS = {
     "stroke": "stroke strokeid strokeindex strokeidx strokenumber strokenum strokeno trace traceid",
     "drawing": "drawing drawingid",
     "id": "id",
-    "participant": "participant participantid subject subjectid",
+    "participant": "participant participantid subject subjectid patient patientid pid user userid person",
+    "visit": "visit visitid session sessionid",
+    "writer": "writer writerid",
+    "task": "task taskid trial trialid test testid recording recordingid file filename clock clockid",
     "units": "units unit lengthunit",
     "time_unit": "timeunit",
-    **{name: name for name in ("writer", "group", "visit", "condition")},
+    **{name: name for name in ("group", "condition")},
 }
 _MEANINGS = {
     word: (name, rank) for name, words in _SPELLINGS.items() for rank, word in enumerate(words.split())
 }
-_IDENTITY = ("drawing", "participant", "visit", "condition", "writer")
+_IDENTITY = ("id", "drawing", "participant", "visit", "condition", "writer", "task")
 _UNIT_WORDS = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms"}
 _UNIT_WORDS |= {"µs": "us", "inch": "in", "inches": "in", "pixels": "px", "degrees": "deg", "radians": "rad"}
 _UNIT_WORDS |= {unit: unit for unit in (*MILLIMETRES, *SECONDS, "px", "deg", "rad")}
@@ -120,9 +123,10 @@ class _Layout:
         self._places = {name: place for name, _, _, place in best_last}
         self._units = {name: unit for name, _, unit, _ in best_last}
         # A bare `id` may as well number the rows, so the second row decides.
-        if (place := self._places.get("id")) is not None and len({cells[place] for cells in opening}) == 1:
-            self._places.setdefault("drawing", place)
-        self._identifying = [self._places[name] for name in _IDENTITY if name in self._places]
+        if (place := self._places.get("id")) is not None and len({cells[place] for cells in opening}) > 1:
+            del self._places["id"]
+        named = (name for name in _IDENTITY if name in self._places)
+        self._identifying = [place for name in named for meaning, *_, place in known if meaning == name]
 
     def identity(self, row: Row) -> tuple[str, ...]:
         return tuple([row[1][place].strip() for place in self._identifying])
@@ -138,11 +142,14 @@ class _Layout:
         units, divisors = self._scale(said)
         guessed = guess(columns, columns.keys() - divisors.keys())
         runs, columns = split(*_pen(texts, columns, lines)), divide(columns, divisors | guessed)
+        if "stroke" in texts:
+            _check_one_drawing([(lines[own.start], texts["stroke"][own.start]) for down, own in runs if down])
         strokes, air = assemble((down, _stroke(columns, own)) for down, own in runs)
         origin = Origin(
             participant=said.get("participant"), visit=said.get("visit"), condition=said.get("condition")
         )
-        name = said.get("drawing") or "-".join([stem, *filter(None, self.identity(rows[0]))])
+        stated = [each for each in (said.get("id"), said.get("drawing")) if each]
+        name = "-".join(stated or [stem, *filter(None, self.identity(rows[0]))])
         writer = said.get("writer") or origin.participant
         return Drawing(name, strokes, units, None, writer, said.get("group"), air, guessed, origin)
 
@@ -170,6 +177,18 @@ class _Layout:
             name: np.array([_number(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
             for name, cells in texts.items()
         }
+
+
+def _check_one_drawing(strokes: list[tuple[int, str]]) -> None:
+    """Strokes that are numbered afresh may be someone else's. Two names can only take turns."""
+    seen: set[str] = set()
+    for (_, before), (line, name) in pairwise(strokes):
+        seen.add(before)
+        if name != before and name in seen and len(seen) > 2:
+            raise InkError(
+                f"line {line}: stroke {name[:20]!r} comes again; if another drawing begins there,"
+                " call the column that says so `drawing`"
+            )
 
 
 def _stroke(columns: Columns, rows: slice) -> Stroke:

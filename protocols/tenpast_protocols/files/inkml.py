@@ -1,4 +1,4 @@
-"""Reading W3C InkML. A file is one drawing, and its trace groups that have a `truth` are symbols."""
+"""Reading W3C InkML. An `<ink>` is one drawing, and its trace groups that have a `truth` are symbols."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -37,10 +37,15 @@ def read_inkml(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
     root = read_xml(path)
     if root.tag == "ClockSketchXMLFile":
         yield from clocksketch.drawings_of(root, path, truth)
-    elif (ink := next(root.iter("ink"), None)) is None:
+    elif not (inks := _inks(root)):
         raise InkError("not InkML: there is no <ink>")
     else:
-        yield _Document(ink).drawing(path.stem, truth)
+        for place, ink in enumerate(inks, 1):
+            yield _Document(ink).drawing(f"{path.stem}-{place}" if len(inks) > 1 else path.stem, truth)
+
+
+def _inks(element: Element) -> list[Element]:
+    return [element] if element.tag == "ink" else [ink for child in element for ink in _inks(child)]
 
 
 class _Document:

@@ -22,7 +22,8 @@ from tenpast_protocols.files.units import as_found, divide, guess
 from tenpast_protocols.ink import Drawing, Floats, Stroke
 
 _COLUMNS = ("x", "y", "t", "down", "azimuth", "altitude", "p")
-_FIRST_ROW = re.compile(r"^[ \t]*(?:[-+.\d][-+.,\deE]*[ \t]+){6}[-+.\d]", re.MULTILINE)
+_FIRST_ROW = re.compile(r"^[ \t]*(?:[-+.\d][-+.,\deE]*[ \t]+){4}[-+.\d]", re.MULTILINE)
+"""Five numbers are a damaged row, and no title."""
 _HEADER_CHARACTERS = 4096
 
 

@@ -62,7 +62,7 @@ def sittings(drawings: Iterable[Assessed], scratch: Path) -> Iterator[Sitting]:
     names = Names()
     with TemporaryFile(dir=scratch) as spool:
         for drawing in drawings:
-            condition = "copy" if drawing.details["condition"] == "copy" else "command"
+            condition = "copy" if str(drawing.details["condition"]).lower() == "copy" else "command"
             own = latest.get(drawing.sitting) if drawing.sitting else None
             if own is None or condition in own:
                 places.append(own := {})
