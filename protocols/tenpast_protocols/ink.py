@@ -1,8 +1,9 @@
 """Strokes and drawings. x grows right and y down, `t` is seconds and `p` runs from 0 to 1."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +20,7 @@ MAX_MAGNITUDE = 1e15
 _YEAR_9000 = 2.2e11
 
 CHANNELS = ("x", "y", "t", "p", "azimuth", "altitude", "tilt_x", "tilt_y")
+_channels_of = attrgetter(*CHANNELS)
 
 
 class Stroke:
@@ -56,15 +58,19 @@ class Stroke:
 
     def piece(self, rows: slice) -> "Stroke":
         """Those samples, neither copied nor checked again."""
-        piece = object.__new__(Stroke)
-        for name in CHANNELS:
-            values = getattr(self, name)
-            setattr(piece, name, None if values is None else values[rows])
-        return piece
+        return _unchecked([None if values is None else values[rows] for values in _channels_of(self)])
+
+    def divided(self, divisors: Mapping[str, float]) -> "Stroke":
+        """With those channels in other units."""
+        stroke = _unchecked(_channels_of(self))
+        for name, divisor in divisors.items():
+            if divisor != 1 and name in CHANNELS and (values := getattr(self, name)) is not None:
+                setattr(stroke, name, values / divisor if divisor > 1 else _channel(name, values / divisor))
+        return stroke
 
     def changed(self, **channels: ArrayLike | None) -> "Stroke":
         """With other values, or none, in some channels."""
-        stroke = self.piece(slice(None))
+        stroke = _unchecked(_channels_of(self))
         for name, values in channels.items():
             setattr(stroke, name, None if values is None else _channel(name, values, len(self)))
         return stroke
@@ -116,6 +122,12 @@ class Drawing:
                 yield index, False, self.air[index]
             if index < len(self.strokes):
                 yield index, True, self.strokes[index]
+
+
+def _unchecked(channels: Iterable[Any]) -> Stroke:
+    new = object.__new__(Stroke)
+    new.x, new.y, new.t, new.p, new.azimuth, new.altitude, new.tilt_x, new.tilt_y = channels
+    return new
 
 
 def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:

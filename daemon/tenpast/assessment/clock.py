@@ -1,9 +1,11 @@
 """A drawing and its reading, arranged for measuring."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import permutations
+from itertools import accumulate, pairwise, permutations
+from statistics import median
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -21,6 +23,8 @@ LOST = "ink may be missing"
 _BRIEF_SECONDS = 0.1
 """Too short a hole in a stroke for another stroke to have been lost in it."""
 
+Result = TypeVar("Result")
+
 
 @dataclass(eq=False)
 class Clock:
@@ -30,6 +34,13 @@ class Clock:
     units: Units | None
     recording: Recording | None
     finished: bool
+    _known: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, work: Callable[["Clock"], Result]) -> Result:
+        """For what several measures share."""
+        if work not in self._known:
+            self._known[work] = work(self)
+        return cast(Result, self._known[work])
 
     @cached_property
     def curves(self) -> dict[int, Points]:
@@ -38,15 +49,19 @@ class Clock:
         counted = [i for i, stroke in enumerate(self.strokes) if len(stroke) and i not in excluded]
         if self.recording and self.recording.amended:  # recovered strokes are numbered last
             counted.sort(key=lambda i: 0.0 if (times := self.strokes[i].t) is None else times[0])
-        return {i: (self.strokes[i].x + 1j * self.strokes[i].y) * self._upright for i in counted}
+        strokes = [self.strokes[i] for i in counted]
+        ends = [0, *accumulate(map(len, strokes))]
+        x, y = (np.concatenate([(), *(getattr(stroke, name) for stroke in strokes)]) for name in "xy")
+        points = (x + 1j * y) * self._upright
+        return {i: points[start:end] for i, (start, end) in zip(counted, pairwise(ends), strict=True)}
 
     @cached_property
     def page(self) -> list[Mark]:
-        marks = (
-            Mark(symbol, {i: self.curves[i] for i in symbol.strokes if i in self.curves})
+        return [
+            Mark(symbol, curves)
             for symbol in self.reading.symbols
-        )
-        return [mark for mark in marks if mark.curves]
+            if (curves := {i: self.curves[i] for i in symbol.strokes if i in self.curves})
+        ]
 
     @cached_property
     def attempts(self) -> int:
@@ -59,8 +74,8 @@ class Clock:
     @cached_property
     def marks(self) -> list[Mark]:
         """Those of the attempt that is scored, by when each was begun."""
-        own = (mark for mark in self.page if mark.symbol.attempt in (None, self.attempt))
-        return sorted(own, key=self.begun)
+        scored = (None, self.attempt)
+        return sorted((mark for mark in self.page if mark.symbol.attempt in scored), key=self.begun)
 
     def standing(self, *kinds: str) -> list[Mark]:
         return [mark for mark in self.marks if mark.symbol.kind in kinds and not mark.symbol.replaced]
@@ -70,7 +85,7 @@ class Clock:
         return {stroke: place for place, stroke in enumerate(self.curves)}
 
     def begun(self, mark: Mark) -> int:
-        return min(self.order[stroke] for stroke in mark.curves)
+        return min(map(self.order.__getitem__, mark.curves))
 
     @cached_property
     def numerals(self) -> list[Mark]:
@@ -95,7 +110,7 @@ class Clock:
         """A small ring among the numerals is not their rim, whatever it was labelled."""
         rim = Rim.drawn(self.standing("face"))
         reach = [abs(numeral.middle - rim.centre) / rim.radius for numeral in self.numerals] if rim else []
-        return None if reach and np.median(reach) > 2 else rim
+        return None if reach and median(reach) > 2 else rim
 
     @cached_property
     def known_rim(self) -> Rim | None:
@@ -170,6 +185,11 @@ class Clock:
         if times is None or not self._timed:
             raise Unmeasurable("the ink has no usable times")
         return times
+
+    @cached_property
+    def durations(self) -> dict[int, float]:
+        times = {stroke: self.times(stroke) for stroke in self.curves}
+        return {stroke: max(0.0, own.item(-1) - own.item(0)) for stroke, own in times.items()}
 
     @cached_property
     def long_gaps(self) -> list[Gap]:

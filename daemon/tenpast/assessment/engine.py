@@ -108,8 +108,8 @@ def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
 
     def warm_up() -> None:
         warming.warm_up(model)
-        read_finished(
-            Drawing("", (Circle(0, 0, 40).as_stroke(),)), Setup(held=(Symbol("face", (0,)),)), model
-        )
+        ink = Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24])
+        labels = Symbol("face", (0,)), Symbol("numeral", (1,), value=1)
+        read_finished(Drawing("", ink), Setup(held=labels), model)
 
     return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS)

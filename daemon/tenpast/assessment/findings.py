@@ -57,7 +57,7 @@ def face_distorted(clock: Clock) -> Found:
     faces, rim = clock.standing("face"), clock.drawn_rim
     if not faces or clock.setup.form.has_circle:
         return
-    if rim is None or closure_gap(clock, rim) > tolerances.FACE_GAP_DEGREES:
+    if rim is None or clock.once(closure_gap) > tolerances.FACE_GAP_DEGREES:
         yield found("The face is incomplete", faces)
     elif rim.axes[1] < tolerances.AXIS_RATIO * rim.axes[0] or rim.residual > tolerances.FACE_RESIDUAL:
         yield found("The face is far from round", faces)

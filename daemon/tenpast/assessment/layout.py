@@ -13,33 +13,33 @@ from tenpast.assessment.marks import Mark, Unmeasurable, bearing, length, stroke
 from tenpast.assessment.measure import LENGTH, Measure, Measured, absent, presence
 from tenpast.assessment.motion import speed_of
 from tenpast.assessment.rim import Rim
-from tenpast.assessment.timing import duration
 
 Value = float | bool | str
 YES_NO = "yes/no"
 
 
-def sweeps(clock: Clock, rim: Rim) -> list[tuple[float, float]]:
+def _sweeps(clock: Clock) -> list[tuple[float, float]]:
     """For each stroke of the face, the bearing where it starts and the degrees that it turns clockwise."""
-    offsets = [clock.curves[stroke] - rim.centre for stroke in strokes_of(clock.standing("face"))]
+    assert clock.drawn_rim
+    offsets = [clock.curves[stroke] - clock.drawn_rim.centre for stroke in strokes_of(clock.standing("face"))]
     return [(bearing(each[0]), math.degrees(np.angle(each[1:] * each[:-1].conj()).sum())) for each in offsets]
 
 
-def closure_gap(clock: Clock, rim: Rim) -> float:
+def closure_gap(clock: Clock) -> float:
     """The degrees of the dial that no stroke of the face passes."""
     degrees, passed = np.arange(0.25, 360, 0.5), np.zeros(720, bool)
-    for start, swept in sweeps(clock, rim):
+    for start, swept in clock.once(_sweeps):
         passed |= (degrees - min(start, start + swept)) % 360 <= abs(swept)
     return float((~passed).sum() / 2)
 
 
 def _overshoot(clock: Clock, rim: Rim) -> float:
-    travelled = sum(abs(swept) for _, swept in sweeps(clock, rim))
-    return max(0, round(travelled - 360 + closure_gap(clock, rim)))
+    travelled = sum(abs(swept) for _, swept in clock.once(_sweeps))
+    return max(0, round(travelled - 360 + clock.once(closure_gap)))
 
 
 def _direction(clock: Clock, rim: Rim) -> str:
-    return "clockwise" if sum(swept for _, swept in sweeps(clock, rim)) > 0 else "counter-clockwise"
+    return "clockwise" if sum(swept for _, swept in clock.once(_sweeps)) > 0 else "counter-clockwise"
 
 
 def _of_face(take: Callable[[Clock, Rim], Value], clock: Clock) -> Measured:
@@ -57,7 +57,7 @@ _FACE: dict[str, tuple[str, Callable[[Clock, Rim], Value]]] = {
     "eccentricity": ("ratio", lambda _, rim: math.sqrt(1 - (rim.axes[1] / rim.axes[0]) ** 2)),
     "area": (f"{LENGTH}²", lambda _, rim: math.pi * math.prod(rim.axes) / 4),
     "residual": (LENGTH, lambda _, rim: rim.residual * rim.radius),
-    "closure_gap": ("°", closure_gap),
+    "closure_gap": ("°", lambda clock, _: clock.once(closure_gap)),
     "overshoot": ("°", _overshoot),
     "stroke_count": ("strokes", lambda clock, _: len(strokes_of(clock.standing("face")))),
     "direction": ("direction", _direction),
@@ -70,7 +70,9 @@ def _of_numeral(value: int, take: Callable[[Clock, Mark], Value], clock: Clock) 
     written = clock.written(value)
     if not written:
         raise absent(clock, str(value))
-    numeral = next((each for each in written if each in clock.ring.in_order), written[0])
+    numeral = written[0]
+    if len(written) > 1:
+        numeral = next((each for each in written if each in clock.ring.in_order), numeral)
     return take(clock, numeral), numeral.curves
 
 
@@ -91,7 +93,7 @@ _NUMERAL: dict[str, tuple[str, Callable[[Clock, Mark], Value]]] = {
     "width": (LENGTH, lambda _, numeral: numeral.span.real),
     "height": (LENGTH, lambda _, numeral: numeral.span.imag),
     "ink_length": (LENGTH, lambda _, numeral: sum(map(length, numeral.curves.values()))),
-    "duration": ("s", lambda clock, numeral: sum(duration(clock, stroke) for stroke in numeral.curves)),
+    "duration": ("s", lambda clock, numeral: sum(clock.durations[stroke] for stroke in numeral.curves)),
     "misplacement": ("°", Clock.misplacement),
     "rim_distance": (LENGTH, lambda clock, numeral: clock.rim.depth(numeral.middle)),
     "inside": (YES_NO, lambda clock, numeral: clock.rim.depth(numeral.middle) >= 0),

@@ -3,12 +3,11 @@
 import cmath
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tenpast.geometry.jit import kernel
 from tenpast_protocols.symbols import Symbol
 
 Points = NDArray[np.complex128]
@@ -18,54 +17,57 @@ class Unmeasurable(Exception):
     """Its message is the reason that users see in place of a value."""
 
 
-@dataclass(eq=False)
 class Mark:
-    """A symbol with its ink."""
+    """A symbol with its ink, of which there must be some."""
 
-    symbol: Symbol
-    curves: dict[int, Points]
-
-    @property
-    def value(self) -> int:
-        return self.symbol.value or 0
-
-    @cached_property
-    def points(self) -> Points:
-        return np.concatenate(list(self.curves.values()))
-
-    @property
-    def middle(self) -> complex:
-        return self._box[0]
-
-    @property
-    def span(self) -> complex:
-        return self._box[1]
-
-    @cached_property
-    def _box(self) -> tuple[complex, complex]:
-        return box(self.points)
+    def __init__(self, symbol: Symbol, curves: dict[int, Points]) -> None:
+        self.symbol, self.curves, self.value = symbol, curves, symbol.value or 0
+        first, *rest = curves.values()
+        self.points = np.concatenate([first, *rest]) if rest else first
+        self.middle, self.span = box(self.points)
 
 
 def strokes_of(marks: Iterable[Mark]) -> list[int]:
     return sorted({stroke for mark in marks for stroke in mark.curves})
 
 
+@kernel
 def box(points: Points) -> tuple[complex, complex]:
     """The middle, and the width and height."""
-    low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
-    return (low + high) / 2, high - low
+    low = high = points[0]
+    for point in points:
+        low = complex(min(low.real, point.real), min(low.imag, point.imag))
+        high = complex(max(high.real, point.real), max(high.imag, point.imag))
+    return (low + high) * 0.5, high - low
 
 
+@kernel
 def length(curve: Points) -> float:
-    return float(np.abs(curve[1:] - curve[:-1]).sum())
+    total = 0.0
+    for index in range(1, len(curve)):
+        total += abs(curve[index] - curve[index - 1])
+    return total
 
 
 def evenly(curve: Points, count: int) -> Points:
     """Points at equal distances along the curve, so that where the pen lingered weighs no more."""
-    along = np.concatenate([[0], np.abs(curve[1:] - curve[:-1]).cumsum()])
-    return np.asarray(
-        np.interp(np.arange(count) * (along[-1] / max(count - 1, 1)), along, curve), np.complex128
-    )
+    points = np.empty(count, np.complex128)
+    _walk(curve, length(curve) / max(count - 1, 1), points)
+    return points
+
+
+@kernel
+def _walk(curve: Points, pace: float, points: Points) -> None:
+    placed, along = 0, 0.0
+    for index in range(1, len(curve)):
+        step = curve[index] - curve[index - 1]
+        size = abs(step)
+        while placed < len(points) and placed * pace < along + size:
+            points[placed] = curve[index - 1] + step * ((placed * pace - along) / size)
+            placed += 1
+        along += size
+    for index in range(placed, len(points)):
+        points[index] = curve[-1]
 
 
 def nearest(points: Points, to: complex) -> complex:

@@ -20,7 +20,7 @@ class Measure:
     needs_all_ink: bool = False
 
     def of(self, clock: Clock) -> Json:
-        unit = self.unit.format(length=clock.units or "units")
+        unit = self.unit.replace(LENGTH, clock.units or "units")
         try:
             value, strokes = self._checked(clock)
         except Unmeasurable as reason:
@@ -28,11 +28,11 @@ class Measure:
         return {"value": value, "unit": unit, "strokes": strokes}
 
     def _checked(self, clock: Clock) -> tuple[float | bool | str, list[int]]:
-        if self.needs_all_ink and clock.may_lack_strokes:
+        if self.needs_all_ink and clock.long_gaps:
             raise Unmeasurable(LOST)
         value, own = self.take(clock)
         strokes = sorted(own)
-        if any(gap.stroke in strokes for gap in clock.long_gaps):
+        if clock.long_gaps and any(gap.stroke in strokes for gap in clock.long_gaps):
             raise Unmeasurable(LOST)
         if isinstance(value, float):
             if not math.isfinite(value):

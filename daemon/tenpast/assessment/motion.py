@@ -6,9 +6,8 @@ from itertools import compress
 import numpy as np
 
 from tenpast.assessment.clock import Clock
-from tenpast.assessment.marks import Points, Unmeasurable, length, strokes_of
+from tenpast.assessment.marks import Points, Unmeasurable, box, length, strokes_of
 from tenpast.assessment.measure import LENGTH, Measure, Measured, absent
-from tenpast.assessment.timing import duration
 from tenpast_protocols.ink import Floats
 
 TREMOR_HZ = (4, 12)
@@ -21,27 +20,27 @@ _LEAST_HOOK = 0.002
 
 def speed_of(clock: Clock, strokes: Collection[int]) -> Measured:
     _require_own_times(clock)
-    seconds = sum(duration(clock, stroke) for stroke in strokes)
+    seconds = sum(clock.durations[stroke] for stroke in strokes)
     if not seconds:
         raise absent(clock, "line")
     return sum(length(clock.curves[stroke]) for stroke in strokes) / seconds, strokes
 
 
 def pressure_mean(clock: Clock) -> Measured:
-    return float(_pressures(clock).mean()), clock.curves
+    return float(clock.once(_pressures).mean()), clock.curves
 
 
 def pressure_sd(clock: Clock) -> Measured:
-    return float(_pressures(clock).std()), clock.curves
+    return float(clock.once(_pressures).std()), clock.curves
 
 
 def tremor_amplitude(clock: Clock) -> Measured:
-    stroke, _, power = _tremor(clock)
+    stroke, _, power = clock.once(_tremor)
     return float(np.sqrt(power.sum())), [stroke]
 
 
 def tremor_frequency(clock: Clock) -> Measured:
-    stroke, hertz, power = _tremor(clock)
+    stroke, hertz, power = clock.once(_tremor)
     return float(hertz[power.argmax()]), [stroke]
 
 
@@ -49,7 +48,8 @@ def hooklets(clock: Clock) -> Measured:
     if len(clock.curves) < 2:
         raise absent(clock, "second stroke")
     everything = np.concatenate(list(clock.curves.values()))
-    least = _LEAST_HOOK * max(np.ptp(everything.real), np.ptp(everything.imag))
+    span = box(everything)[1]
+    least = _LEAST_HOOK * max(span.real, span.imag)
     hooked = [*compress(clock.curves, _end_in_hooks(list(clock.curves.values()), everything, least))]
     return len(hooked), hooked
 
@@ -75,8 +75,8 @@ def _tremor(clock: Clock) -> tuple[int, Floats, Floats]:
     """The power of sideways motion in the tremor band. Writing has such rhythms too, so numerals won't do."""
     _require_own_times(clock)
     strokes = strokes_of(clock.standing("face", "hand"))
-    stroke = max(strokes, key=lambda each: duration(clock, each), default=None)
-    if stroke is None or duration(clock, stroke) < _STEADY_SECONDS:
+    stroke = max(strokes, key=lambda each: clock.durations[each], default=None)
+    if stroke is None or clock.durations[stroke] < _STEADY_SECONDS:
         raise Unmeasurable("no stroke of the face or a hand lasts a second")
     times = np.maximum.accumulate(clock.times(stroke))
     step = float(times[-1] - times[0]) / (len(times) - 1)
@@ -86,8 +86,9 @@ def _tremor(clock: Clock) -> tuple[int, Floats, Floats]:
     # Differencing twice keeps the stroke's own slow sweep from leaking into the band.
     swerve = np.diff(path, 2)
     reach = round(0.125 / step)
-    heading = np.pad(path, reach, "edge")[2 * reach :] - np.pad(path, reach, "edge")[: -2 * reach]
-    sideways = (swerve * np.exp(-1j * np.angle(heading[1:-1]))).imag
+    inner = np.arange(1, len(path) - 1)
+    heading = path.take(inner + reach, mode="clip") - path.take(inner - reach, mode="clip")
+    sideways = (swerve * np.exp(-1j * np.angle(heading))).imag
     window, hertz = np.hanning(len(sideways)), np.fft.rfftfreq(len(sideways), step)
     band = (TREMOR_HZ[0] <= hertz) & (hertz <= TREMOR_HZ[1])
     spectrum = np.fft.rfft(window * (sideways - sideways.mean()))[band]

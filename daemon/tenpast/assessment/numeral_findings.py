@@ -3,8 +3,7 @@
 import cmath
 import math
 from itertools import groupby
-
-import numpy as np
+from statistics import median
 
 from tenpast.assessment import tolerances
 from tenpast.assessment.clock import Clock
@@ -30,7 +29,8 @@ def numerals_out_of_order(clock: Clock) -> Found:
     runs = [list(run) for _, run in groupby(circle, key=lambda numeral: numeral.value)]
     if len(runs) > 1 and runs[0][0].value == runs[-1][0].value:
         runs[0] += runs.pop()
-    strays = [numeral for run in runs if not set(run) & set(clock.ring.in_order) for numeral in run]
+    in_order = set(clock.ring.in_order)
+    strays = [numeral for run in runs if in_order.isdisjoint(run) for numeral in run]
     # Until it is complete, a ring with no rim has no centre to go round.
     if strays and (clock.known_rim or clock.finished):
         yield _naming("Out of order: {}", strays)
@@ -73,7 +73,7 @@ def substitution(clock: Clock) -> Found:
     stand_ins = [numeral for numeral in spare if numeral.value == 0]
     if clock.missing and (clock.known_rim or len(clock.ring.in_order) > 5):
         ring = [abs(numeral.middle - clock.pivot) for numeral in clock.ring.in_order]
-        radius = float(np.median(ring)) if ring else 0.85 * clock.rim.radius
+        radius = median(ring) if ring else 0.85 * clock.rim.radius
         places = [clock.ring.place_of(value, clock.pivot) for value in clock.missing]
         for mark in spare + clock.standing("other") + _ticks_for_numerals(clock):
             offset = mark.middle - clock.pivot
@@ -95,7 +95,7 @@ def time_written(clock: Clock) -> Found:
     """Three or more digit-sized strokes in a row, left to right, that are no part of the dial."""
     if not clock.numerals:
         return
-    height = float(np.median([numeral.span.imag for numeral in clock.numerals]))
+    height = median(numeral.span.imag for numeral in clock.numerals)
     spare = [mark for mark in clock.marks if mark not in clock.ring.in_order and not mark.symbol.replaced]
     if sum(numeral.value > 12 for numeral in clock.numerals) > 2:  # they are counting on
         spare = [mark for mark in spare if mark.symbol.kind != "numeral"]

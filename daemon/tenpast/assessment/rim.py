@@ -9,7 +9,7 @@ from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.jit import Array, kernel
 
 _POINTS = 240
-_NEARBY = np.radians(4)
+_NEARBY = np.tan(np.radians(4))
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,21 @@ class Rim:
     def depth(self, point: complex) -> float:
         """How far inside the edge a point is, along its ray. Faces can be square, so real ink comes first."""
         offset = point - self.centre
-        if self.outline is not None:
-            crossing = self.outline[np.abs(np.angle(self.outline * offset.conjugate())) < _NEARBY]
-            if len(crossing):
-                return float(np.abs(crossing).max()) - abs(offset)
+        if self.outline is not None and (reach := _reach(self.outline, offset)):
+            return reach - abs(offset)
         heading = offset / abs(offset) if offset else 1
         return self.radius / abs(heading + self.strain * heading.conjugate()) - abs(offset)
+
+
+@kernel
+def _reach(outline: Array, heading: complex) -> float:
+    """How far out the outline goes in that direction, or 0 if it doesn't pass."""
+    reach = 0.0
+    for point in outline:
+        turned = point * heading.conjugate()
+        if abs(turned.imag) <= _NEARBY * turned.real:
+            reach = max(reach, abs(point))
+    return reach
 
 
 @kernel

@@ -19,10 +19,12 @@ class Ring:
     @classmethod
     def around(cls, centre: complex, numerals: list[Mark]) -> "Ring":
         hours = sorted((n for n in numerals if 1 <= n.value <= 12), key=lambda n: bearing(n.middle - centre))
-        forwards, backwards = _longest_run(hours), _longest_run(hours[::-1])
+        forwards = _longest_run(hours)
         # Any three numerals run one way or the other, so one slip must not reverse the dial.
-        reversed_ = len(backwards) > len(forwards) + 1
-        return cls(backwards if reversed_ else forwards, not reversed_)
+        to_beat = len(forwards) + 1
+        if len(hours) > to_beat and len(backwards := _longest_run(hours[::-1])) > to_beat:
+            return cls(backwards, clockwise=False)
+        return cls(forwards, clockwise=True)
 
     def reads(self, origin: complex, direction: complex) -> float:
         """What a ray points at among the numerals as they were written: 30 times the hour."""

@@ -9,11 +9,6 @@ from tenpast.assessment.measure import Measure, Measured, absent
 ANCHORS = {12, 3, 6, 9}
 
 
-def duration(clock: Clock, stroke: int) -> float:
-    times = clock.times(stroke)
-    return max(0.0, float(times[-1] - times[0]))
-
-
 def total_time(clock: Clock) -> Measured:
     return _total(clock), clock.curves
 
@@ -57,7 +52,7 @@ def pre_second_hand_latency(clock: Clock) -> Measured:
 
 
 def inter_digit_latency(clock: Clock) -> Measured:
-    steps = _between_numerals(clock)
+    steps = clock.once(_between_numerals)
     return _waited(clock, steps) / len(steps), {stroke for step in steps for stroke in step}
 
 
@@ -65,7 +60,7 @@ def total_latency(clock: Clock) -> Measured:
     hand = _hand(clock, 0)
     onwards = list(clock.curves)[clock.begun(hand) :]
     after = next(([step] for step in pairwise(onwards) if step[1] not in hand.curves), [])
-    return _pauses(clock, [*_between_numerals(clock), _lead_in(clock, hand), *after])
+    return _pauses(clock, [*clock.once(_between_numerals), _lead_in(clock, hand), *after])
 
 
 def anchoring(clock: Clock) -> Measured:
@@ -83,7 +78,7 @@ def _total(clock: Clock) -> float:
 
 
 def _ink(clock: Clock) -> float:
-    return min(_total(clock), sum(duration(clock, stroke) for stroke in clock.curves))
+    return min(_total(clock), sum(clock.durations.values()))
 
 
 def _all(clock: Clock, kind: str) -> list[Mark]:
@@ -119,7 +114,7 @@ def _between_numerals(clock: Clock) -> list[tuple[int, int]]:
 
 
 def _waited(clock: Clock, steps: list[tuple[int, int]]) -> float:
-    pauses = [float(clock.times(after)[0] - clock.times(before)[-1]) for before, after in steps]
+    pauses = [clock.times(after).item(0) - clock.times(before).item(-1) for before, after in steps]
     if min(pauses) < 0:
         raise Unmeasurable("the times run backwards")
     return sum(pauses)

@@ -1,9 +1,11 @@
 """Doing one thing to every drawing in an archive: on every core, in order, and in bounded memory."""
 
+import gc
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -75,7 +77,7 @@ def run(
     with Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None) as parallel:
         for batch in batches:
             round_ = chain([batch], islice(batches, _BATCHES_AHEAD * jobs))
-            yield from parallel(delayed(_work)(each, options, make) for each in round_)
+            yield from parallel(delayed(_work_apart)(each, options, make) for each in round_)
 
 
 def _batches(sources: Iterable[Source], options: Options) -> Iterator[_Batch]:
@@ -136,6 +138,18 @@ def _opened(file: str, options: Options) -> Iterator[_Dealt | InkError]:
 def _failure(where: str, error: Exception) -> InkError:
     """One strange drawing must not cost a study its other thousands."""
     return InkError(f"{where}: Tenpast failed on it: {error!r}")
+
+
+def _work_apart(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) -> Done[Made]:
+    done = _work(batch, options, make)
+    _set_libraries_aside()
+    return done
+
+
+@cache
+def _set_libraries_aside() -> None:
+    """Joblib's workers may collect garbage every second, and Numba's objects take a tenth of that to scan."""
+    gc.freeze()
 
 
 def _work(batch: _Batch, options: Options, make: Callable[[Case], Made | None]) -> Done[Made]:

@@ -29,10 +29,10 @@ _HEADER_CHARACTERS = 4096
 
 def read_svc(path: Path, truth: bool) -> Iterator[Drawing]:
     rows = _rows(decode(read_bytes(path)))
-    if not np.isin(rows[:, 3], (0, 1)).all():
+    if not ((rows[:, 3] == 0) | (rows[:, 3] == 1)).all():
         raise InkError("not .svc: the fourth column must be 1 for pen down or 0 for pen up")
     lifts = _is_only_a_lift(rows)
-    columns = dict(zip(_COLUMNS, rows[~lifts].T, strict=True))
+    columns = dict(zip(_COLUMNS, rows.T.compress(~lifts, axis=1), strict=True))
     down = columns.pop("down") == 1
     columns["y"] = 0 - columns["y"]
     # The format has no way to leave a channel out, except to fill it with zeros.
@@ -91,7 +91,8 @@ def _is_row(line: str) -> bool:
 def _is_only_a_lift(rows: Floats) -> Flags:
     """A lone pen-up row that repeats the sample before it divides two strokes, and is no sample itself."""
     down, lifts = rows[:, 3] == 1, np.zeros(len(rows), bool)
-    lifts[1:-1] = down[:-2] & ~down[1:-1] & down[2:] & (rows[1:-1, :3] == rows[:-2, :3]).all(axis=1)
+    lone = np.flatnonzero(down[:-2] & ~down[1:-1] & down[2:]) + 1
+    lifts[lone] = (rows[lone, :3] == rows[lone - 1, :3]).all(axis=1)
     return lifts
 
 

@@ -72,7 +72,7 @@ def guess(columns: Mapping[str, Floats], unstated: Collection[str]) -> dict[str,
 
 def usual_step(times: Floats) -> float | None:
     steps = np.diff(times)
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else None
+    return float(np.median(steps)) if len(steps := steps[steps > 0]) else None
 
 
 def _check_pace(times: list[Floats], divisor: float) -> None:
@@ -96,14 +96,7 @@ def divide(channels: Mapping[str, Floats], divisors: Mapping[str, float]) -> dic
 
 
 def divided(drawing: Ink, divisors: Mapping[str, float]) -> Ink:
-    if all(divisor == 1 for divisor in divisors.values()):
-        return drawing
-
-    def scaled(stroke: Stroke) -> Stroke:
-        own = stroke.channels().items()
-        return stroke.changed(**{name: values / divisors[name] for name, values in own if name in divisors})
-
-    return altered(drawing, scaled)
+    return altered(drawing, lambda stroke: stroke.divided(divisors)) if divisors else drawing
 
 
 def altered(drawing: Ink, change: Callable[[Stroke], Stroke]) -> Ink:
