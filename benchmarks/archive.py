@@ -14,9 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+from benchmarks.table import row
 
 DATA = Path(os.environ["TENPAST_DATA"])
 TENPAST = [sys.executable, "-m", "tenpast", "export"]
+OPTIONS = ("--length-unit", "0.01mm", "--time-unit", "ms", "--to", "measures")
+STUDY, SECONDS = 2024, 20
 
 
 def originals(kind, scratch):
@@ -60,27 +63,20 @@ def timed(command):
     return time.perf_counter() - began, sum(cpu.values()), peak
 
 
-def main(count="2024", *kinds):
-    for kind in kinds or ("json", "jsonl", "svc"):
+def main(count=None, *kinds):
+    usual = [("jsonl", STUDY), ("svc", STUDY), ("svc", 10 * STUDY)]
+    for kind, clocks in [(kind, int(count)) for kind in kinds or ("jsonl", "svc")] if count else usual:
         with TemporaryDirectory() as name:
             folder, out = Path(name, "study"), Path(name, "measures.csv")
             files = originals(kind, Path(name, "originals"))
-            fill(folder, files, kind, int(count))
-            options = [
-                "--length-unit",
-                "0.01mm",
-                "--time-unit",
-                "ms",
-                "--to",
-                "measures",
-                "--force",
-                "--out",
-                out,
-            ]
+            fill(folder, files, kind, clocks)
+            options = [*OPTIONS, "--force", "--out", out]
             timed([*TENPAST, files[0], *options])  # so that the kernels are compiled
             seconds, cpu, peak = timed([*TENPAST, folder, *options])
             rows = len(out.read_text().splitlines()) - 1
-        print(f"{kind}: {rows} clocks in {seconds:.1f} s, {cpu:.1f} s of CPU, {peak >> 20} MiB", flush=True)
+        allowed = SECONDS * clocks / STUDY
+        what, used = f"{rows:,} clocks from `.{kind}` to measures", f"{cpu:.0f} s of CPU, {peak >> 20} MiB"
+        row(what, f"{seconds:.1f} s", used, f"{allowed:.0f} s", seconds < allowed)
 
 
 if __name__ == "__main__":

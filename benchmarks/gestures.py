@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from benchmarks.table import row
 
 from tenpast.sketch.gesture.engine import GestureEngine
 from tenpast.sketch.gesture.examples import OTHER, examples_in
@@ -159,23 +160,20 @@ def race(name, sitting, count):
     ours, _ = milliseconds(lambda drawing: GestureEngine(model).extend(drawing.strokes), trials * 20)
     theirs, said = milliseconds(peer.recognize, [points(drawing) for drawing in trials])
     peer_right = sum(kind == each.symbols[0].kind for (kind, _), each in zip(said, trials, strict=True))
-    print(
-        f"{name}, {len(taught)} templates: Tenpast {ours:.3f} ms ({right} of {len(trials)} right),",
-        f"dollarpy {theirs:.1f} ms ({peer_right} right), {theirs / ours:.0f} times as long",
-    )
+    print(f"Of {len(trials)}, Tenpast read {right} right and dollarpy {peer_right}")
+    what, beside = f"A {name} gesture, {len(taught)} templates", f"dollarpy: {theirs:.0f} ms"
+    row(what, f"{ours:.3f} ms", beside, "100 times faster", theirs >= 100 * ours)
 
 
 def speed():
     for name in SETS:
-        sitting = sittings(name)[0]
-        for count in (1, 3):
-            race(name, sitting, count)
+        race(name, sittings(name)[0], 1)
     strokes, engine = page(gestures("unistroke")[::7], 1).strokes, GestureEngine()
     engine.add(strokes[0])
     for first in (1, len(strokes) - 50):
         engine.extend(strokes[engine.finish().strokes : first])
         each, _ = milliseconds(engine.add, strokes[first : first + 50])
-        print(f"A live stroke after {first} others: {each:.3f} ms")
+        row(f"Stroke {first + 1} of a page of gestures", f"{each:.3f} ms")
 
 
 if __name__ == "__main__":

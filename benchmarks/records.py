@@ -2,11 +2,11 @@
 
 import asyncio
 import shutil
-import sys
 import time
 
+from benchmarks.table import row
 from msgspec.structs import replace
-from tests.rig.bedside import bedside, command, samples_of
+from tests.rig.bedside import bedside, command, samples_of, ward
 from tests.rig.bench import run
 from tests.rig.daemons import journals
 from tests.rig.pens import at_75_hz
@@ -17,12 +17,12 @@ from tenpast.casebook.casebook import Casebook
 from tenpast.training.simulator import demo_clock
 from tenpast_protocols.journal import framing
 
-TESTS = int(sys.argv[1]) if sys.argv[1:] else 1000
+TESTS = 1000
 
 
-async def fill(folder):
+async def fill(folder, count):
     """One signed test is recorded, and then copied."""
-    async with bedside(folder) as bed:
+    async with ward(folder) as bed:
         await bed.ask("begin_test", test="t")
         await bed.write(*samples_of(at_75_hz(demo_clock())))
         await bed.ask("finish_test", test="t")
@@ -31,7 +31,7 @@ async def fill(folder):
     records, signed = list(framing.decode(first.read_bytes())), book.path.with_name("t.v1.json").read_text()
     bodies = [framing.unseal(framing.encode(record)[1:-1]) for record in records]
     filed = []
-    for number in range(TESTS):
+    for number in range(count):
         test, name = f"t{number}", f"{number + 2:06}-{number:012x}"
         renamed = (body.replace(first.stem.encode(), name.encode()) for body in bodies)
         book.journal_path(name).write_bytes(b"".join(map(framing.seal, renamed)))
@@ -57,25 +57,25 @@ async def longest_stall(job):
 
 
 async def main(folder):
-    await fill(folder)
+    await fill(folder, TESTS)
     print(f"{TESTS} signed tests of one simulated clock each; pen: emulated")
     async with bedside(folder) as bed:
         for name, arguments in {
-            "tests": ["tests"],
             "tests --extract": ["tests", "t5", "--extract", folder / "extract"],
             "backup": ["backup", "--out", folder / "backup"],
         }.items():
-            print(f"{name}: {(await longest_stall(command(folder, *arguments)))[0]:.2f} s")
+            seconds, _ = await longest_stall(command(folder, *arguments))
+            row(f"`{name}`, among {TESTS:,} tests", f"{seconds:.2f} s")
         shutil.rmtree(folder / "backup")
         seconds, stall = await longest_stall(bed.mend("erase", test="t5"))
-        print(f"erase: {seconds:.2f} s, with other pens kept waiting for at most {1000 * stall:.0f} ms")
+        row("Erasing one of them", f"{seconds:.2f} s", f"Other pens wait at most {1000 * stall:.0f} ms")
     began = time.perf_counter()
     found = list(Archive().filed(folder / "data"))
     listed = time.perf_counter()
     for each in found[:100]:
         each.load()
     loading = 10 * (time.perf_counter() - listed)
-    print(f"filed drawings: listed in {listed - began:.2f} s, and each loaded in {loading:.1f} ms")
+    row("Reading a filed drawing's journal", f"{loading:.1f} ms", f"Listing them all: {listed - began:.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 """The stroke map beside MiniSom, and how well its histograms tell writers apart.
 
-TENPAST_DATA=... python -m benchmarks.strokemap    # needs the `bench` extra
+TENPAST_DATA=... python -m benchmarks.strokemap            # needs the `bench` extra
+TENPAST_DATA=... python -m benchmarks.strokemap writers
 """
 
 import os
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
+from benchmarks.table import row
 from minisom import MiniSom
 
 from tenpast.strokemap.features import stroke_features
@@ -44,12 +47,14 @@ def race(strokes):
     ours, seconds = timed(StrokeMap.fit, strokes)
     rows = ours.standardised(strokes)
     print(f"{len(rows):,} strokes, {STEPS:,} steps; errors on every third stroke")
-    print(f"Tenpast: {seconds:.2f} s, {errors(ours.codes.T, rows[::3])}")
+    print(f"Tenpast: {errors(ours.codes.T, rows[::3])}")
     for name, settings in PEERS.items():
         peer = MiniSom(SIDE, SIDE, rows.shape[1], random_seed=0, **settings)
         _, theirs = timed(peer.train_random, rows, STEPS)
         found = errors(peer.get_weights().reshape(CELLS, -1), rows[::3])
-        print(f"MiniSom, {name}: {theirs:.2f} s ({theirs / seconds:.0f} times as long), {found}")
+        print(f"MiniSom, {name}: {found}")
+        what, beside = f"Training on {len(rows):,} strokes", f"MiniSom, {name}: {theirs:.1f} s"
+        row(what, f"{seconds:.2f} s", beside, "10 times faster", theirs >= 10 * seconds)
 
 
 def identify(words, features):
@@ -77,9 +82,11 @@ def main():
     words = [word for word in read_drawings(archive) if word.symbols]
     stroke_features(words[0])
     features, seconds = timed(lambda: [stroke_features(word) for word in words])
-    print(f"Cutting and describing {len(words):,} words: {seconds:.2f} s")
-    identify(words, features)
-    race(np.concatenate(features))
+    row(f"Cutting and describing {len(words):,} words", f"{seconds:.2f} s")
+    if "writers" in sys.argv:
+        identify(words, features)
+    else:
+        race(np.concatenate(features))
 
 
 if __name__ == "__main__":
