@@ -122,6 +122,7 @@ def test_a_manifest_as_a_spreadsheet_saves_it(recordings):
         ("file,time_unit\ncopy.svc,ticks", "line 2: 'ticks' is not a unit of time"),
         ("file,subject,participant\ncopy.svc,P1,P2", "line 2: two columns disagree on its participant"),
         ("drawing,participant\nclock,P1", "fits both"),
+        ("file;full_pressure\ncopy.svc;1,023", "thousands or decimals"),
         ("name,who\ncopy.svc,P1", "no header row"),
     ],
 )

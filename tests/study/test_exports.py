@@ -38,6 +38,11 @@ def test_tidy_tables_join_and_agree_with_label(recordings):
     assert [each["symbols"] for each in labels(folder)] == [each["symbols"] for each in said]
 
 
+def test_a_table_named_tsv_has_tabs(recordings):
+    tabs, commas = export("symbols", "a.tsv"), export("symbols", "a.csv")
+    assert pd.read_csv(tabs, sep="\t").equals(pd.read_csv(commas))
+
+
 def test_samples_come_back_with_their_air_and_their_guesses(tmp_path):
     (source := tmp_path / "=a.svc").write_text(SVC)
     succeed("export", source, "--to", "csv", "--out", tmp_path / "a.csv")
@@ -67,6 +72,11 @@ def test_files_with_one_name_are_never_one_test(recordings):
     succeed("export", *recordings.glob("*/*.csk"), "--to", "redcap", "--out", "r.csv")
     assert pd.read_csv("r.csv").record_id.tolist() == ["visit", "visit-2"]
     assert Path("r_dictionary.csv").exists()
+
+
+def test_people_with_no_code_are_not_one_person(recordings):
+    Path("manifest.csv").write_text("file,participant,condition\nP01/copy,NA,copy\nP02/clock,NA,command\n")
+    assert len(pd.read_csv(export("redcap", "r.csv"))) == 3
 
 
 def test_fhir_is_valid_and_preliminary(recordings):

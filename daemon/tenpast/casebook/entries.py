@@ -175,7 +175,7 @@ class Annotate(Change):
     drawing: Id | None = None
     time: Number | None = None
     """Unix time. `t` gives it on the drawing's clock instead, and `ago` as seconds before now."""
-    t: Number | None = None
+    t: Annotated[float, Meta(ge=-86_400, le=86_400)] | None = None
     ago: Annotated[float, Meta(ge=0, le=1e9)] | None = None
 
 

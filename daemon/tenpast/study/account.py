@@ -43,7 +43,7 @@ class Account:
             yield f"passed over {_counted(count, 'file')} of other kinds"
         for notice, count in self._notices.items():
             yield f"{_counted(count, 'drawing')}: {notice}"
-        if self._manifest:
+        if self._manifest and not self.failures:  # a file that failed has claimed no row
             rows = self._manifest.rows.items()
             if unused := [line for (*_, whose), (line, _) in rows if not whose and line not in self._claims]:
                 idle = _counted(len(unused), "row")
@@ -83,7 +83,7 @@ def _progress(total: int) -> Iterator[Callable[[int, int], None]]:
     columns = (BarColumn(), MofNCompleteColumn(), "files, {task.description}", TimeRemainingColumn())
     console = Console(stderr=True, soft_wrap=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-        task = bar.add_task("starting", total=total)
+        task = bar.add_task("starting (the first run compiles)", total=total)
         yield lambda files, drawings: bar.update(
             task, completed=files, description=_counted(drawings, "drawing")
         )

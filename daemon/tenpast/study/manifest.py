@@ -1,5 +1,6 @@
 """A table that says whose each imported drawing is, and what its file doesn't."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -8,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from tenpast_protocols.errors import ConfigError, InkError
-from tenpast_protocols.files.cells import key, original, read_table
+from tenpast_protocols.files.cells import key, read_table, text_of
 from tenpast_protocols.files.units import Scale
 from tenpast_protocols.ink import Drawing
 from tenpast_protocols.setup import Form
@@ -66,6 +67,8 @@ class Manifest:
         return msgspec.convert(general | said, Entry, strict=False), [line for line, _ in found]
 
     def _add(self, line: int, cells: dict[str, str]) -> None:
+        if re.fullmatch(r"[1-9]\d?[.,]\d{3}", full := cells.get("full_pressure", "")):
+            raise InkError(f"the full pressure {full} may have thousands or decimals; save a plain number")
         for name in {"condition", "full_pressure", "first_stroke"} & cells.keys():
             cells[name] = cells[name].lower().replace(",", ".")
         if "transcript" in cells:
@@ -116,7 +119,7 @@ def _load(path: Path, modified: int) -> Manifest:
 
 def _stated(names: list[str | None], cells: list[str]) -> dict[str, str]:
     stated: dict[str, str] = {}
-    for name, cell in zip(names, (original(" ".join(cell.split())) for cell in cells), strict=False):
+    for name, cell in zip(names, (text_of(" ".join(cell.split())) for cell in cells), strict=False):
         if name and cell and stated.setdefault(name, cell) != cell:
             raise InkError(f"two columns disagree on its {name}; rename the one that isn't meant")
     return stated

@@ -10,6 +10,7 @@ from tenpast_protocols.errors import InkError
 
 MAX_TITLE_LINES = 50
 MAX_LINE_CHARACTERS = 2**16
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "null")
 
 _FORMULA = re.compile(r"'*(?:\s*[-=+@]|[\t\r])")
 
@@ -20,6 +21,11 @@ Row = tuple[int, list[str]]
 def inert(text: str) -> str:
     """A spreadsheet would run text that looks like a formula, unless it follows an apostrophe."""
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def text_of(cell: str) -> str | None:
+    """Two people whose code is `NA` are not one person."""
+    return None if (cell := cell.strip()).lower() in BLANKS else original(cell)
 
 
 def original(cell: str) -> str:

@@ -7,9 +7,10 @@ from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files.cells import Row, key, original, read_table
+from tenpast_protocols.files.cells import BLANKS, Row, key, read_table, text_of
 from tenpast_protocols.files.samples import MAX_ROWS, Columns, Flags, assemble, check_rows, split
 from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess, usual_step
 from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Stroke, Units
@@ -48,7 +49,6 @@ _UNIT_WORDS |= {"µs": "us", "inch": "in", "inches": "in", "pixels": "px", "degr
 _UNIT_WORDS |= {unit: unit for unit in (*MILLIMETRES, *SECONDS, "px", "deg", "rad")}
 _STATES = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "down", "pendown", "pen_down"), True)
 _STATES |= dict.fromkeys(("0", "0.0", "0,0", "false", "no", "up", "penup", "pen_up", "air", "hover"), False)
-_BLANKS = ("", "na", "n/a", "null")
 _TOTALS = {"Total", "TOTAL", "total", "Sum", "SUM"}
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _LIFT_STEPS = 5
@@ -61,7 +61,7 @@ def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
         rows = _fitted(rows, len(header))
         opening = list(islice(rows, 3))
         if opening and _is_units_row(units := opening[0][1]):
-            header, opening = [f"{a} ({b})" for a, b in zip(header, units, strict=True)], opening[1:]
+            header, opening = list(map(_with_unit, header, units)), opening[1:]
         layout = _Layout(header, separator, [cells for _, cells in opening[:2]])
         seen: set[tuple[str, ...]] = set()
         for identity, group in groupby(chain(opening, rows), layout.identity):
@@ -100,6 +100,13 @@ def _is_units_row(cells: list[str]) -> bool:
     return any(key(cell) in _UNIT_WORDS for cell in cells) and not re.search(r"\d", "".join(cells))
 
 
+def _with_unit(title: str, unit: str) -> str:
+    meaning, stated = _meaning(title), _UNIT_WORDS.get(key(unit))
+    if meaning and stated and meaning[2] not in (None, stated):
+        raise InkError(f"the column {title[:40]!r} is also said to be in {stated}")
+    return f"{title} ({stated})" if meaning and stated and _meaning(f"{title} ({stated})") else title
+
+
 def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
     """As wide as the header, and without comments or a spreadsheet's row of totals."""
     for number, cells in rows:
@@ -129,12 +136,12 @@ class _Layout:
         self._identifying = [place for name in named for meaning, *_, place in known if meaning == name]
 
     def identity(self, row: Row) -> tuple[str, ...]:
-        return tuple([row[1][place].strip() for place in self._identifying])
+        return tuple([row[1][place].strip() for place in self._identifying]) if self._identifying else ()
 
     def drawing(self, rows: list[Row], stem: str) -> Drawing:
         lines, cells = [number for number, _ in rows], list(zip(*(cells for _, cells in rows), strict=True))
         texts = {name: cells[place] for name, place in self._places.items()}
-        said = {name: original(column[0].strip()) or None for name, column in texts.items()}
+        said = {name: text_of(column[0]) for name, column in texts.items()}
         channels = {
             name: texts[name] for name in CHANNELS if name in texts and (name in "xy" or any(texts[name]))
         }
@@ -200,12 +207,19 @@ def _number(name: str, cell: str, line: int) -> float:
     with suppress(ValueError):
         value = (
             np.nan
-            if cell.strip().lower() in _BLANKS
+            if cell.strip().lower() in BLANKS
             else float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         )
         if abs(value) < np.inf or (value != value and name not in "xy"):
             return value
     raise InkError(f"line {line}: {name} is {cell[:20]!r}, not a number")
+
+
+def _distinct(cells: tuple[str, ...]) -> tuple[list[str], NDArray[np.intp]]:
+    """A column's few words, in lower case, and which of them each cell has."""
+    words: dict[str, int] = {}
+    places = {cell: words.setdefault(cell.strip(), len(words)) for cell in dict.fromkeys(cells)}
+    return [word.lower() for word in words], np.array(list(map(places.__getitem__, cells)))
 
 
 def _pen(
@@ -214,14 +228,17 @@ def _pen(
     """Whether each sample is on the page, and numbers that change between strokes."""
     numbers, down = None, np.ones(len(lines), bool)
     if "stroke" in texts:
-        names, places = np.unique([cell.strip()[:64] for cell in texts["stroke"]], return_inverse=True)
-        numbers, down = places.astype(float), ~np.isin(np.char.lower(names), (*_BLANKS, "nan", "-1"))[places]
+        names, places = _distinct(texts["stroke"])
+        numbers, down = (
+            places.astype(float),
+            np.array([name not in (*BLANKS, "-1") for name in names])[places],
+        )
     if state := next((name for name in ("down", "up") if name in texts), None):
-        states = [_STATES.get(cell.strip().lower()) for cell in texts[state]]
-        if None in states:
-            place = states.index(None)
+        names, places = _distinct(texts[state])
+        if None in (states := [_STATES.get(name) for name in names]):
+            place = int(np.argmax(places == states.index(None)))
             raise InkError(f"line {lines[place]}: the pen is {texts[state][place][:20]!r}, not 1 or 0")
-        return np.array(states) == (state == "down"), numbers
+        return np.array(states)[places] == (state == "down"), numbers
     if numbers is None and "p" in columns and 0 < (columns["p"] > 0).sum() < len(down):
         return columns["p"] > 0, None
     if numbers is None and "t" in columns and (step := usual_step(columns["t"])):

@@ -155,9 +155,12 @@ def _write(tables: Sequence[str], made: Iterable[tuple[str, list[Lines]]], out: 
         for place, (drawing, contents) in enumerate(made):
             first = _lines([[names.unique(drawing or "drawing")]])[0].removesuffix("\r\n") + ","
             for name, file, lines in zip(tables, files, contents, strict=True):
-                if not place:
-                    file.writelines(_lines([["drawing", *_header(name)]]))
-                file.write(first.join(["", *lines]))
+                header = [] if place else _lines([["drawing", *_header(name)]])
+                text = "".join(header) + first.join(["", *lines])
+                if file.name.lower().endswith(".tsv"):
+                    csv.writer(file, "excel-tab").writerows(csv.reader(io.StringIO(text, newline="")))
+                else:
+                    file.write(text)
 
 
 EXPORTS: dict[str, Export[Any]] = {
