@@ -102,9 +102,11 @@ def _is_units_row(cells: list[str]) -> bool:
 
 def _with_unit(title: str, unit: str) -> str:
     meaning, stated = _meaning(title), _UNIT_WORDS.get(key(unit))
-    if meaning and stated and meaning[2] not in (None, stated):
+    if not (meaning and stated) or meaning[2] == stated:
+        return title
+    if meaning[2]:
         raise InkError(f"the column {title[:40]!r} is also said to be in {stated}")
-    return f"{title} ({stated})" if meaning and stated and _meaning(f"{title} ({stated})") else title
+    return f"{_SPELLINGS[meaning[0]].split()[meaning[1]]} ({stated})"
 
 
 def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
