@@ -2,9 +2,11 @@
 
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tenpast.cli import (
     casebook,
@@ -25,8 +27,52 @@ from tenpast.cli import (
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
 
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "At the bedside": {
+        "demo": demo.demo,
+        "serve": serve.serve,
+        "view": viewer.view,
+        "watch": follow.watch,
+        "status": follow.status,
+        "lsl": lsl.lsl,
+    },
+    "Records": {
+        "tests": records.tests,
+        "report": casebook.report,
+        "note": records.note,
+        "backup": records.backup,
+    },
+    "Studies": {"label": convert.label, "export": convert.export, "strokemap": strokemap.strokemap},
+    "Models": {"corrections": casebook.corrections, "train": train.train, "eval": evaluate.evaluate},
+    "Pens": {"scan": pens.scan, "register": pens.register, "doctor": doctor.doctor},
+    "Access": {"token": viewer.token, "enrol": keys.enrol, "keys": keys.keys, "revoke": keys.revoke},
+}
+
+
+class _Grouped(TyperGroup):
+    """Typer groups commands only through Rich, which would double the time that `--help` takes."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, names in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names]
+                )
+
+
+def _respelled(word: str) -> str:
+    """So that `enroll`, `--data_dir` and `--to PNG` are understood."""
+    return word.lower().replace("_", "-").replace("enroll", "enrol")
+
+
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=_Grouped,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": _respelled},
 )
 
 
@@ -47,39 +93,16 @@ def tenpast(
     """Read digital pens and label every stroke of a Clock Drawing Test as it is drawn."""
 
 
-for command in (
-    demo.demo,
-    serve.serve,
-    viewer.view,
-    follow.watch,
-    follow.status,
-    lsl.lsl,
-    convert.label,
-    convert.export,
-    records.tests,
-    records.note,
-    casebook.report,
-    casebook.corrections,
-    records.backup,
-    train.train,
-    strokemap.strokemap,
-    pens.scan,
-    pens.register,
-    doctor.doctor,
-    keys.enrol,
-    keys.revoke,
-    keys.keys,
-    viewer.token,
-):
-    app.command()(command)
-app.command("eval")(evaluate.evaluate)
+for group in COMMANDS.values():
+    for name, command in group.items():
+        app.command(name)(command)
 
 
 def main() -> None:
     # Whatever Tenpast writes may hold a patient's ink.
     os.umask(0o077)
     try:
-        app()
+        app(prog_name="tenpast")
     except (TenpastError, OSError) as error:
         complain(error)
         sys.exit(1)

@@ -1,7 +1,6 @@
 """`tenpast label` and `tenpast export`: the commands that read archives."""
 
 import json
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
@@ -12,18 +11,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from tenpast.cli.options import AsJson, Model
+from tenpast.cli.options import MODE_HELP, AsJson, Model
 from tenpast.cli.output import Force, drafted
-from tenpast.cli.terminal import complain, printable, summarise
+from tenpast.cli.terminal import complain, counted, printable, summarise
 from tenpast_protocols.errors import TenpastError
 
 if TYPE_CHECKING:
+    from tenpast.study.account import Account
     from tenpast.study.case import Case, Options
 
 Files = Annotated[
     list[Path],
     Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="Journals, ink JSON, .svc, InkML, UNIPEN, .csk or CSV; folders of them; a data folder.",
     ),
 ]
@@ -32,8 +32,7 @@ Mode = Annotated[
     Option(
         "--mode",
         metavar="MODE",
-        help="What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram."
-        " [default: the journal's, or clock]",
+        help=f"{MODE_HELP} [default: the journal's, or clock]",
     ),
 ]
 Target = Annotated[
@@ -42,7 +41,7 @@ Target = Annotated[
 PrintedFace = Annotated[
     str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
 ]
-Attempt = Annotated[int | None, Option(min=1, help="Which clock on the page to score.")]
+Attempt = Annotated[int | None, Option(min=1, metavar="N", help="Which clock on the page to score.")]
 Manifest = Annotated[
     Path | None, Option(metavar="CSV", help="A table of each file's participant, visit and group.")
 ]
@@ -101,7 +100,7 @@ def label(
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Label the drawings in files and folders, and assess the clocks."""
+    """Label the drawings in files and folders, and assess clocks."""
     from tenpast.study.case import Options
     from tenpast.study.labeller import Labeller
     from tenpast_protocols.files.units import Scale
@@ -109,7 +108,7 @@ def label(
     labeller = Labeller(mode, model, _form_fields(target, printed_face), attempt)
     scale = Scale.parse(length_unit, time_unit, full_pressure)
     options = Options(labeller, scale, manifest, first_stroke, relabel=True)
-    with _studying(files, options, partial(_line, as_json), jobs) as lines:
+    with _studying(files, options, partial(_line, as_json), jobs) as (lines, _):
         for line in lines:
             print(line)
 
@@ -144,6 +143,8 @@ def export(
     jobs: Jobs = None,
 ) -> None:
     """Convert ink, or write its labels and measures for analysis."""
+    import secrets
+
     from tenpast.study.case import Options
     from tenpast.study.exports import find_export
     from tenpast.study.labeller import Labeller
@@ -156,15 +157,15 @@ def export(
     )
     # One table can go in a .csv file, and only that of samples can be read back.
     writer = find_export("samples" if to == "csv" and out.suffix.lower() == ".csv" else to)
-    with (
-        _studying(files, options, writer.make, jobs, out) as made,
-        drafted(
-            out, force, folder=writer.writes_folder(out), inputs=[*files, *filter(None, [manifest])]
-        ) as draft,
-    ):
-        if (first := next(made, None)) is None:
-            raise _Nothing
-        writer.write(chain([first], made), draft)
+    is_folder, inputs = writer.writes_folder(out), [*files, *filter(None, [manifest])]
+    if is_folder and out.suffix.lower()[1:] in Format.__members__ and not out.is_dir():
+        raise TenpastError(f"{out} is no name for what --to {to} writes")
+    with _studying(files, options, writer.make, jobs, out) as (made, account):
+        with drafted(out, force, is_folder, inputs) as draft:
+            if (first := next(made, None)) is None:
+                raise _Nothing
+            writer.write(chain([first], made), draft)
+        print(printable(f"Wrote {counted(account.drawings, 'drawing')} to {out}"))
 
 
 class _Nothing(Exception):
@@ -178,7 +179,7 @@ def _studying(
     make: Callable[["Case"], Any],
     jobs: int | None,
     out: Path | None = None,
-) -> Iterator[Iterator[Any]]:
+) -> Iterator[tuple[Iterator[Any], "Account"]]:
     """Gives what is made of each drawing, and then reports whatever failed."""
     from tenpast.study import batch
     from tenpast.study.account import Account
@@ -192,7 +193,7 @@ def _studying(
     account, is_empty = Account(sources, manifest), False
     try:
         with closing(account.follow(batch.run(sources.found, options, make, jobs))) as made:
-            yield made
+            yield made, account
     except _Nothing:
         is_empty = True
     for line in account.lines():
@@ -212,15 +213,20 @@ def _line(as_json: bool, case: "Case") -> str | None:
     drawing, reading = case.drawing, case.result.reading.to_json()
     recorded = drawing if isinstance(drawing, RecordedDrawing) else None
     file = case.file if case.options.has_namesakes else None
+    place = {name: getattr(drawing.origin, name) for name in ("test", "participant", "visit", "condition")}
     if not as_json:
         caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
         name = f"{file}: {drawing.id}" if file else drawing.id
+        if place["participant"]:
+            name += (
+                f" ({', '.join(filter(None, [place['participant'], place['visit'], place['condition']]))})"
+            )
         return f"{printable(name)}: {summarise(reading['symbols'])}{caveat}"
-    place = {name: getattr(drawing.origin, name) for name in ("test", "participant", "visit", "condition")}
     known = place | {"group": drawing.group, "file": file, "notes": case.notes}
     return json.dumps(
         {
             "id": drawing.id,
+            "model": case.result.model,
             **reading,
             **case.result.assessment,
             **(circumstances(recorded) if recorded else {}),

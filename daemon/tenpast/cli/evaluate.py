@@ -16,14 +16,17 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled ink.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Labelled ink: files or folders.")],
     mode: ModeOption = "clock",
     model: Model = None,
     ablations: Annotated[bool, typer.Option(help="Repeat the paper's experiments too (slower).")] = True,
     corpus: CorpusOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a model on labelled ink: accuracy, confusion and ablation tables."""
+    """Measure a model on labelled ink.
+
+    It prints tables of accuracy, confusions and ablations.
+    """
     from tenpast.training.trainer import Lesson, load_trainer
 
     trainer = load_trainer(mode)

@@ -5,25 +5,28 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import ConfigFile, DataDir, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.output import Force, output
+from tenpast.cli.terminal import print_item
 from tenpast_protocols.errors import BusError
 
-Name = Annotated[str, Argument(help="What to call the device, such as tablet4.")]
+Name = Annotated[str, Argument(metavar="NAME", help="What to call the device, such as tablet4.")]
 
 
 def enrol(
     name: Name,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Where to write its key. [default: NAME.key]")
+        Path | None, Option(metavar="PATH", help="Where to write its key. [default: NAME.key]")
     ] = None,
     pen: Annotated[
         list[str] | None, Option(metavar="NAME", help="Limit it to this pen. May be repeated.")
     ] = None,
     control: Annotated[bool, Option("--control", help="Let it give commands, as well as read.")] = False,
+    force: Force = False,
     data_dir: DataDir = None,
     config: ConfigFile = None,
 ) -> None:
-    """Make a key for a tablet, and add it to the allow-list."""
+    """Make a key that lets a tablet reach the bus over the network."""
     import msgspec
 
     from tenpast.access import check_names
@@ -33,8 +36,8 @@ def enrol(
     keyring = Keyring(home(config, data_dir))
     keyring.check_unused(name)
     key, out = keyring.new_key(), out or Path(f"{name}.key")
-    with out.open("xb") as file:
-        file.write(msgspec.json.encode(key) + b"\n")
+    with output(out, force) as file:
+        print(msgspec.json.encode(key).decode(), file=file)
     grant = Grant(key.public_key, tuple(pen) if pen else None, control)
     keyring.allow(name, grant)
     print(f"{name} {grant.describe()}. Move {out} to it, and keep no copy.")
@@ -55,9 +58,10 @@ def revoke(name: Name, data_dir: DataDir = None, config: ConfigFile = None) -> N
     print(f"{name} is revoked.")
 
 
-def keys(data_dir: DataDir = None, config: ConfigFile = None) -> None:
+def keys(data_dir: DataDir = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the enrolled tablets."""
     from tenpast.service.keyring import Keyring
 
     for name, grant in Keyring(home(config, data_dir)).grants().items():
-        print(name, grant.describe())
+        fields = {"name": name, "pens": grant.pens, "control": grant.control}
+        print_item(as_json, fields, f"{name} {grant.describe()}")

@@ -21,7 +21,7 @@ def lsl(
     data_dir: DataDir = None,
     config: ConfigFile = None,
 ) -> None:
-    """Carry samples and labels to Lab Streaming Layer recorders on this machine."""
+    """Carry samples and labels to Lab Streaming Layer recorders."""
     if not find_spec("pylsl"):
         raise ConfigError("this needs pylsl: pip install 'tenpast[lsl]'")
     from tenpast.lsl.outlets import relay

@@ -5,19 +5,14 @@ from typing import Annotated
 
 from typer import Option
 
-ModeOption = Annotated[
-    str,
-    Option(
-        "--mode",
-        metavar="MODE",
-        help="What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram.",
-    ),
-]
+MODE_HELP = "What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram."
+ModeOption = Annotated[str, Option("--mode", metavar="MODE", help=MODE_HELP)]
 ConfigFile = Annotated[
     Path | None, Option("--config", metavar="FILE", envvar="TENPAST_CONFIG", help="The daemon's TOML file.")
 ]
 DataDir = Annotated[
-    Path | None, Option(metavar="DIR", help="The daemon's folder of journals, keys and sockets.")
+    Path | None,
+    Option(metavar="DIR", help="The daemon's folder. [default: TENPAST_DATA_DIR, or ~/.local/share/tenpast]"),
 ]
 Model = Annotated[
     Path | None, Option(metavar="PATH", help="A model from `tenpast train`, instead of the shipped one.")

@@ -11,7 +11,10 @@ from typer import Option
 from tenpast_protocols.errors import TenpastError
 
 Out = Annotated[Path, Option(metavar="PATH", help="The file to write.")]
-Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+
+_FOREIGN = (".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta", ".pdf", ".docx", ".jpg", ".jpeg", ".zip")
+"""A file with such a name would not open, since what Tenpast put in it would be something else."""
 
 
 @contextmanager
@@ -25,6 +28,10 @@ def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path]
     """Gives a file to write, or a folder to fill. Only if all goes well does any of it take its place."""
     from tempfile import TemporaryDirectory
 
+    if out == Path("-"):
+        raise TenpastError("--out needs a name, and can't be standard output")
+    if out.suffix.lower() in _FOREIGN:
+        raise TenpastError(f"{out}: Tenpast doesn't write {out.suffix} files")
     check = _Guard(force, inputs).check
     if not folder:
         check(out)
@@ -66,7 +73,8 @@ class _Guard:
         if self._is_input(target.resolve()):
             raise TenpastError(f"{target} would take the place of an input")
         if not (self._force and target.is_file()):
-            raise TenpastError(f"{target} exists" + "; --force replaces it" * target.is_file())
+            why = "; --force replaces it" if target.is_file() else ", and is not a file"
+            raise TenpastError(f"{target} exists{why}")
 
     def _is_input(self, path: Path) -> bool:
         """An earlier table of results may lie among the recordings, and is not one of them."""

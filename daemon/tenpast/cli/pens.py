@@ -4,12 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import ConfigFile, DataDir, home
-from tenpast.cli.terminal import printable
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.terminal import complain, print_item
 from tenpast_protocols.errors import ConfigError
 
 
-def scan(seconds: Annotated[float, Option(min=0.1, max=600, help="How long to listen.")] = 8.0) -> None:
+def scan(
+    seconds: Annotated[float, Option(min=0.1, max=600, metavar="N", help="How long to listen.")] = 8.0,
+    as_json: AsJson = False,
+) -> None:
     """Find pens, and print each as `serve --pen` takes it."""
     import asyncio
     from collections.abc import Iterable
@@ -17,22 +20,25 @@ def scan(seconds: Annotated[float, Option(min=0.1, max=600, help="How long to li
     from tenpast_drivers.scan import Found, scan_ports, scan_radio
 
     def show(pens: Iterable[Found]) -> int:
-        lines = [printable(f"{pen:<28} {description}") for pen, description in pens]
-        print(*lines, sep="\n", end="\n" if lines else "")
-        return len(lines)
+        for pen, description in (found := list(pens)):
+            print_item(as_json, {"source": pen, "description": description}, f"{pen:<28} {description}")
+        return len(found)
 
     if not show(scan_ports()) + show(asyncio.run(scan_radio(seconds))):
-        print(
+        (complain if as_json else print)(
             "No pens were found. Anoto streaming pens can't be: they call `--pen anoto:listen` once paired."
         )
 
 
 def register(
-    pad: Annotated[str, Argument(metavar="wacom:ADDRESS")],
+    pad: Annotated[str, Argument(metavar="wacom:ADDRESS", help="As `tenpast scan` prints it.")],
     data_dir: DataDir = None,
     config: ConfigFile = None,
 ) -> None:
-    """Register a Wacom pad with this host. It then refuses any other, Wacom's app included."""
+    """Register a Wacom pad with this host.
+
+    It then refuses any other, Wacom's app included.
+    """
     import asyncio
 
     from tenpast_drivers import wacom

@@ -1,6 +1,5 @@
 """`tenpast tests`, `note` and `backup`. They work whether or not a daemon is running."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, confirm
 
-from tenpast.cli.casebook import Pen, open_books
+from tenpast.cli.casebook import Pen, find, no_records, open_books
 from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
-from tenpast.cli.terminal import complain, printable
+from tenpast.cli.terminal import complain, counted, print_item, printable
 from tenpast_protocols.errors import ConfigError, FilingError
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from tenpast.casebook.selection import Found
 
 ERASURE_SECONDS = 120
-Day = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="This day counts.")]
+DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
 
 
 class Outcome(StrEnum):
@@ -34,15 +33,15 @@ class Outcome(StrEnum):
 
 
 def tests(
-    ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Tests, or unassigned drawings.")
+    ids: Annotated[list[str] | None, Argument(metavar="ID", help="Tests, or unassigned drawings.")] = None,
+    participant: Annotated[str | None, Option(metavar="CODE", help="Only this participant's.")] = None,
+    visit: Annotated[str | None, Option("--visit", metavar="VISIT", help="Only those of this visit.")] = None,
+    outcome: Annotated[Outcome | None, Option(help="Only those that ended so.")] = None,
+    signed: Annotated[
+        bool | None, Option("--signed/--unsigned", help="Only those signed off, or not.")
     ] = None,
-    participant: Annotated[str | None, Option(metavar="CODE")] = None,
-    visit: Annotated[str | None, Option(metavar="VISIT")] = None,
-    outcome: Outcome | None = None,
-    signed: Annotated[bool | None, Option("--signed/--unsigned")] = None,
-    since: Day = None,
-    until: Day = None,
+    since: Annotated[datetime | None, Option(**DAY, help="Only those begun on or after this day.")] = None,
+    until: Annotated[datetime | None, Option(**DAY, help="Only those begun on or before this day.")] = None,
     pen: Pen = None,
     unassigned: Annotated[bool, Option("--unassigned", help="List the drawings in no test instead.")] = False,
     extract: Annotated[
@@ -56,8 +55,8 @@ def tests(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the tests that have been given, and extract or erase some."""
-    from tenpast.casebook.selection import Filter, named, tests_in, unassigned_in
+    """List the tests that were given, and extract or erase some."""
+    from tenpast.casebook.selection import Filter, tests_in, unassigned_in
 
     if erase and (extract or not (ids or participant)):
         raise FilingError("--erase needs ids or --participant, and no --extract")
@@ -65,17 +64,20 @@ def tests(
     books = open_books(folder, pen)
     begun = _unfinished_erasures(books, folder, finish=erase)
     if ids:
-        listed = [named(books, name) for name in dict.fromkeys(ids) if name not in begun]
+        listed = [find(books, name) for name in dict.fromkeys(ids) if name not in begun]
     else:
         listed = list(unassigned_in(books) if unassigned else tests_in(books))
     days = since.timestamp() if since else -inf, (until + timedelta(days=1)).timestamp() if until else inf
     found = list(filter(Filter(participant, visit, outcome, signed, *days).passes, listed))
     for each in found:
-        print(json.dumps(each.to_json()) if as_json else _line(each))
+        print_item(as_json, each.to_json(), _line(each))
     if not found and (extract or (erase and not begun)):
         raise FilingError("no test matches")
+    if not (found or begun or as_json):
+        complain(f"no {'unassigned drawing' if unassigned else 'test'} in {folder} matches")
     if extract:
         _extract(found, extract, folder)
+        complain(f"copied {counted(len(found), 'test')} to {extract}")
     elif erase and found:
         if not yes:
             confirm("Erase all of that, ink included, for good?", abort=True, err=True)
@@ -84,7 +86,7 @@ def tests(
 
 def note(
     name: Annotated[str, Argument(metavar="ID", help="A test, or an unassigned drawing.")],
-    text: Annotated[str | None, Argument(help="The note.")] = None,
+    text: Annotated[str | None, Argument(metavar="TEXT", help="The note.")] = None,
     at: Annotated[
         float | None, Option(metavar="SECONDS", help="Its time after the first stroke began. [default: now]")
     ] = None,
@@ -105,11 +107,10 @@ def note(
     """Put a note or a transcript beside a test's ink."""
     import msgspec
 
-    from tenpast.casebook.selection import named
     from tenpast.speech.transcript import read_transcript
 
     folder = home(config, data_dir)
-    found = named(open_books(folder, pen), name)
+    found = find(open_books(folder, pen), name)
     if transcript and text is None and at is None:
         remarks, start = read_transcript(transcript), None if first_stroke is None else -first_stroke
         _send(
@@ -120,13 +121,16 @@ def note(
             remarks=msgspec.to_builtins(remarks),
             t=start,
         )
-        print(f"{len(remarks)} cue{'s' * (len(remarks) != 1)}")
+        print(printable(f"Added {counted(len(remarks), 'cue')} to {name}"))
     elif text and transcript is None and first_stroke is None:
         _send(folder, found.book.pen, "note", **found.naming, text=text, t=at)
+        print(printable(f"Added the note to {name}"))
     else:
         raise FilingError(
             "give either a note, perhaps with --at, or --transcript, perhaps with --first-stroke"
         )
+    if found.test and found.test.signed:
+        complain("the test was signed off without this; sign it again, or use `tenpast report --draft`")
 
 
 def backup(
@@ -139,18 +143,18 @@ def backup(
     from tenpast.casebook.backup import back_up
 
     if not is_data_dir(folder := home(config, data_dir)):
-        raise FilingError(f"{folder} is not a data folder")
+        raise no_records(folder)
     with _new_folder(out, folder) as draft:
         count = back_up(folder, draft)
-    print(printable(f"{count} files copied to {out}"))
+    print(printable(f"Copied {counted(count, 'file')} to {out}"))
 
 
 def _line(found: "Found") -> str:
     cells = [found.what.id, found.book.pen, f"{datetime.fromtimestamp(found.what.began):%Y-%m-%d %H:%M}"]
     if not (test := found.test):
-        return printable("  ".join([*cells, "unassigned"]))
+        return "  ".join([*cells, "unassigned"])
     state = [test.outcome or "open", f"signed v{len(test.signed)}" if test.signed else "unsigned"]
-    return printable("  ".join([*cells, test.participant or "-", test.visit or "-", *state]))
+    return "  ".join([*cells, test.participant or "-", test.visit or "-", *state])
 
 
 def _extract(found: list["Found"], out: Path, data_dir: Path) -> None:

@@ -6,21 +6,26 @@ from typing import Annotated
 import typer
 
 from tenpast.cli.labelled import read_files
-from tenpast.cli.output import drafted
-from tenpast.cli.terminal import complain
+from tenpast.cli.output import Force, drafted
+from tenpast.cli.terminal import complain, counted, printable
 from tenpast_protocols.errors import InkError
 
 
 def strokemap(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Handwriting: files or folders.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Handwriting: files or folders.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the map, its picture and tables.")],
     model: Annotated[
         Path | None, typer.Option(metavar="PATH", help="An earlier map.npz to use, instead of training one.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed and ink give the same map.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace the files if they exist.")] = False,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The same seed and ink give the same map.")
+    ] = 0,
+    force: Force = False,
 ) -> None:
-    """Train a Kohonen map of velocity-based strokes, and give each recording's histogram over its cells."""
+    """Describe handwriting by the movements that it is made of.
+
+    It trains a Kohonen map of velocity-based strokes, and gives each recording's histogram over the cells.
+    """
     import numpy as np
 
     from tenpast.strokemap.kohonen import StrokeMap
@@ -45,7 +50,8 @@ def strokemap(
         write_histograms(folder / "histograms.csv", recordings, fitted)
         write_strokes(folder / "strokes.csv", recordings, fitted)
     print(
-        f"Wrote the map of {len(strokes):,} strokes from {len(recordings):,} recordings to {out};",
+        f"Wrote the map of {counted(len(strokes), 'stroke')} from {counted(len(recordings), 'recording')}",
+        f"to {printable(str(out))};",
         f"quantisation error {fitted.quantisation_error(strokes):.3f}",
     )
     if not whole:

@@ -1,5 +1,6 @@
 """Text on its way to a terminal."""
 
+import json
 import sys
 from collections import Counter
 from typing import Any
@@ -8,6 +9,15 @@ from typing import Any
 def printable(text: str) -> str:
     """Names come from files and radios: keep them on one line, and their control codes inert."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def print_item(as_json: bool, fields: dict[str, Any], line: str) -> None:
+    """One entry of a command's list."""
+    print(json.dumps(fields) if as_json else printable(line), flush=True)
 
 
 def complain(problem: Exception | str) -> None:
