@@ -204,3 +204,6 @@ async def test_the_kiosk_clears_after_a_walk_away(folder):
         assert not await page.evaluate(
             "pad.getContext('2d').getImageData(0, 0, 2000, 2000).data.some(Boolean)"
         )
+        await page.goto(f"{address}/#/screen")
+        await page.get_by_role("link", name="Review").click()
+        await expect(page.get_by_role("button", name="Sign off")).to_be_visible()

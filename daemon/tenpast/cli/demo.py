@@ -1,6 +1,5 @@
 """`tenpast demo`."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,8 +15,10 @@ if TYPE_CHECKING:
 
 
 def demo(
-    speed: Annotated[float, Option(min=0.1, help="How many times faster than life the pen draws.")] = 2.0,
-    seed: Annotated[int, Option(min=0, help="Which simulated clock it draws.")] = 0,
+    speed: Annotated[
+        float, Option(min=0.1, metavar="N", help="How many times faster than life the pen draws.")
+    ] = 2.0,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Which simulated clock it draws.")] = 0,
     mode: Annotated[
         str, Option("--mode", metavar="MODE", help="The mode of the pen `screen`, to try in the viewer.")
     ] = "clock",
@@ -25,12 +26,12 @@ def demo(
         bool | None, Option(help="Keep serving the viewer until Ctrl-C. [default: when run at a terminal]")
     ] = None,
 ) -> None:
-    """Watch the daemon label a clock that an emulated pen draws, here and in a browser."""
+    """Watch an emulated pen draw a clock, here and in a browser."""
     import asyncio
     import threading
     from tempfile import TemporaryDirectory
 
-    from tenpast.cli.view import View
+    from tenpast.cli.live import View
     from tenpast.client import Client
     from tenpast.training.simulator import demo_clock
     from tenpast_drivers.emulated.anoto import DialectB
@@ -79,6 +80,8 @@ def _running(
     folder: Path, source: str, mode: str, client: "Client"
 ) -> Iterator[tuple[str, Iterator["Update"]]]:
     """A daemon and a viewer. Yields the line with the viewer's address, and the daemon's updates."""
+    import subprocess
+
     config, log = folder / "tenpast.toml", folder / "log"
     config.write_text('data_dir = "."\n')
 

@@ -27,9 +27,9 @@ def watch(
     as_json: AsJson = False,
 ) -> None:
     """Follow a daemon in the terminal."""
-    from tenpast.cli.view import View
+    from tenpast.cli.live import View
 
-    with _client(publish, control, key, data_dir, config, pen) as client:
+    with connect(publish, control, key, data_dir, config, pen) as client:
         if as_json:
             for update in client:
                 print(json.dumps({"kind": update.kind, "pen": update.pen, **update.message}), flush=True)
@@ -46,17 +46,17 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show a daemon's pens, delays and faults."""
-    with _client(None, control, key, data_dir, config) as client:
+    with connect(None, control, key, data_dir, config) as client:
         reply = client.request("status")
     if as_json:
         print(json.dumps(reply))
     else:
-        from tenpast.cli.view import print_status
+        from tenpast.cli.live import print_status
 
         print_status(reply)
 
 
-def _client(
+def connect(
     publish: str | None,
     control: str | None,
     key: Path | None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tenpast.cli.follow import Address, Key, _client
+from tenpast.cli.follow import Address, Key, connect
 from tenpast.cli.options import ConfigFile, DataDir
 from tenpast_protocols.errors import ConfigError
 
@@ -26,5 +26,5 @@ def lsl(
         raise ConfigError("this needs pylsl: pip install 'tenpast[lsl]'")
     from tenpast.lsl.outlets import relay
 
-    with _client(publish, control, key, data_dir, config, pen) as client:
+    with connect(publish, control, key, data_dir, config, pen) as client:
         relay(client, pen, network, lambda name: print(f"Streaming pen {name}", flush=True))

@@ -5,16 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import ConfigFile, DataDir, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.terminal import print_item
+from tenpast_protocols.errors import ConfigError
 
 PORT = 8110
 
 
 def view(
     host: Annotated[
-        str, Option(help="The address to listen on. Any but loopback needs --cert.")
+        str, Option(metavar="ADDRESS", help="The address to listen on. Any but loopback needs --cert.")
     ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = PORT,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = PORT,
     name: Annotated[
         list[str] | None, Option(metavar="HOST", help="What browsers call this machine. May be repeated.")
     ] = None,
@@ -24,7 +26,7 @@ def view(
     data_dir: DataDir = None,
     config: ConfigFile = None,
 ) -> None:
-    """Serve the examiner's pages and the kiosk, for the daemon on this machine."""
+    """Serve the examiner's pages and the kiosk, beside the daemon."""
     import asyncio
     import signal
 
@@ -49,7 +51,7 @@ def view(
 
 def token(
     name: Annotated[
-        str | None, Argument(help="What to call its holder. With none, lists the holders.")
+        str | None, Argument(metavar="NAME", help="What to call its holder. With none, lists the holders.")
     ] = None,
     pen: Annotated[
         list[str] | None, Option(metavar="NAME", help="Limit it to this pen. May be repeated.")
@@ -58,16 +60,24 @@ def token(
     revoke: Annotated[bool, Option("--revoke", help="Withdraw it, and close its pages.")] = False,
     data_dir: DataDir = None,
     config: ConfigFile = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Make, list or revoke lasting tokens for the viewer. Add ?token=TOKEN to its address."""
+    """Make, list or revoke lasting tokens for the viewer.
+
+    Add ?token=TOKEN to its address.
+    """
     from tenpast.viewer.tokens import Pass, Tokens
 
     tokens = Tokens(home(config, data_dir))
     if name is None:
+        if pen or kiosk or revoke:
+            raise ConfigError("give the name of the token's holder, such as tablet4")
         for holder in tokens.holders().values():
-            print(holder.name, holder.describe())
+            fields = {"name": holder.name, "pens": holder.pens, "kiosk": holder.kiosk}
+            print_item(as_json, fields, f"{holder.name} {holder.describe()}")
     elif revoke:
         tokens.revoke(name)
-        print(f"{name} is revoked.")
+        print_item(as_json, {"name": name, "revoked": True}, f"{name} is revoked.")
     else:
-        print(tokens.issue(Pass(name, tuple(pen) if pen else None, kiosk)))
+        secret = tokens.issue(Pass(name, tuple(pen) if pen else None, kiosk))
+        print_item(as_json, {"name": name, "token": secret}, secret)

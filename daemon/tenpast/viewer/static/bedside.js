@@ -6,6 +6,7 @@ import { button, complain, h, update, words } from "./dom.js";
 import { Feed } from "./feed.js";
 import { partsOf } from "./geometry.js";
 import { newId } from "./link.js";
+import { LastTest } from "./lists.js";
 import { Notes } from "./notes.js";
 import { SIDE } from "./pad.js";
 import { Paper } from "./paper.js";
@@ -36,6 +37,7 @@ export class Bedside {
   #legend = h("p.legend");
   #examples = new Examples(this);
   #sketchpad;
+  #last;
   #replay = new Replay(() => this.#paint());
   #notes = new Notes(this, ({ strokes, start }) => {
     this.#replay.goTo(start);
@@ -47,9 +49,12 @@ export class Bedside {
     Object.assign(this, { link, pen, isLive: Object.keys(subject).length === 0 });
     this.feed = new Feed(link, subject, { inked: () => this.#paint(), changed: () => this.#render() });
     this.#sketchpad = new Sketchpad(link);
+    this.#last = new LastTest(link, pen);
     this.paper.element.append(this.#sketchpad.element, this.#notes.caption);
     const stage = h("section.card.stage", {}, this.#tools, this.paper.element, this.#replay.element, this.#legend);
-    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, Object.values(this.#parts), this.#examples.element, this.#notes.element));
+    const { corrector, notices, controls, assessment } = this.#parts;
+    const cards = [corrector, notices, controls, this.#last.element, assessment, this.#examples.element, this.#notes.element];
+    this.element = h("div.bedside", { page: this }, stage, h("aside", {}, cards));
   }
 
   get view() {
@@ -68,6 +73,7 @@ export class Bedside {
   hear(kind, message) {
     if (kind === "test" && message.erased && message.test === this.view?.test?.test) location.reload();
     this.feed.hear(kind, message);
+    if (this.isLive) this.#last.hear(kind, message);
     if (kind !== "status") return;
     this.#faults = message.faults.filter((fault) => fault.pen === this.pen).map((fault) => fault.message);
     if (!message.warm) this.#faults.push("the recognizer is warming up; ink is being recorded");
@@ -155,6 +161,7 @@ export class Bedside {
     const [drawing, { test, drawing: loose }, { strokes, parts }] = [this.drawing, this.view, this.#selected];
     this.#replay.cover(this.feed.strokesOf(drawing ?? {}), drawing?.notes);
     this.#notes.show();
+    this.#last.element.hidden = !!test;
     this.#paint();
     this.#renderTools();
     const filed = test && { ...test, drawings: null, digest: test.outcome && test.digest };

@@ -4,6 +4,7 @@ import { button, fill, h, update, when, words } from "./dom.js";
 const LOW_BATTERY = 15;
 export const chip = (text, tone) => h(tone ? `span.chip.${tone}` : "span.chip", {}, text);
 export const title = (test) => (test.participant || "No participant code") + (test.visit && ` · ${test.visit}`);
+const signing = (test) => (test.signed.length ? chip("Signed off", "good") : chip("Not signed"));
 
 export function penChips(pen) {
   if (!pen) return [];
@@ -43,6 +44,33 @@ export class Ward {
   }
 }
 
+/** The way to a test that was finished from elsewhere, such as by the patient at a kiosk. */
+export class LastTest {
+  element = h("div");
+
+  constructor(link, pen) {
+    Object.assign(this, { link, pen });
+  }
+
+  async hear(kind, message) {
+    if (kind !== "snapshot" && !(kind === "test" && (message.outcome || message.erased))) return;
+    const past = await this.link.request("tests", { count: 1 }).catch(() => null);
+    const test = past?.tests.find((each) => each.outcome);
+    update(this.element, test ?? null, () => test && this.#card(test));
+  }
+
+  #card(test) {
+    const review = h("a.button", { href: `#/${this.pen}/test/${test.test}` }, "Review");
+    return h(
+      "section.card",
+      {},
+      h("h3", {}, "Last test"),
+      h("div.row", {}, h("b.grow", {}, title(test)), signing(test), review),
+      h("p.quiet", {}, `${when(test.began)} · ${words(test.outcome)}`),
+    );
+  }
+}
+
 export class History {
   #tests = h("section.card");
   #loose = h("section.card");
@@ -74,7 +102,7 @@ export class History {
         h("b.grow", {}, title(test)),
         h("span.quiet", {}, when(test.began)),
         chip(words(test.outcome ?? "in progress")),
-        test.signed.length ? chip("Signed off", "good") : chip("Not signed"),
+        signing(test),
       ),
     );
     const loose = past.unassigned.map(({ drawing, began }) =>

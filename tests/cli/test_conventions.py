@@ -1,0 +1,59 @@
+"""What every command has in common."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from tests.rig.files import invoke, succeed
+
+from tenpast.cli import COMMANDS
+
+INK = '{"strokes": [{"x": [0, 1], "y": [0, 1]}], "symbols": [{"kind": "bar", "strokes": [0]}]}'
+
+
+@pytest.fixture(autouse=True)
+def ink(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TENPAST_DATA_DIR", str(tmp_path / "data"))
+    (path := tmp_path / "ink.json").write_text(INK)
+    return path
+
+
+def test_help_describes_each_command_in_one_whole_line_and_imports_no_library():
+    command = [sys.executable, "-X", "importtime", "-m", "tenpast", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    for heading, names in COMMANDS.items():
+        lines = done.stdout.split(f"{heading}:\n")[1].split("\n\n")[0].splitlines()
+        assert [line.split()[0] for line in lines] == list(names)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert not imported & {"numpy", "numba", "rich", "zmq", "msgspec", "asyncio"}
+
+
+def test_other_spellings_are_understood():
+    done = succeed("export", "ink.json", "--to", "JSONL", "--out", "out.jsonl", "--time_unit", "s")
+    assert done.stdout == "Wrote 1 drawing to out.jsonl\n"
+    succeed("enroll", "Tablet_4")
+    assert json.loads(succeed("keys", "--json").stdout) == {
+        "name": "Tablet_4",
+        "pens": None,
+        "control": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("to", "out", "why"),
+    [("measures", "m.xlsx", "doesn't write"), ("png", "c.svg", "no name"), ("jsonl", "-", "needs a name")],
+)
+def test_nothing_is_written_under_a_misleading_name(ink, to, out, why):
+    assert why in str(invoke("export", ink, "--to", to, f"--out={out}").exception)
+    assert list(ink.parent.iterdir()) == [ink]
+
+
+def test_a_model_never_replaces_the_ink_that_it_was_fitted_to(ink):
+    assert "an input" in str(invoke("train", ink, "--mode", "gesture", "--out", ink, "--force").exception)
+    assert ink.read_text() == INK
+
+
+def test_revoking_nobody_is_an_error():
+    assert "name" in str(invoke("token", "--revoke").exception)
