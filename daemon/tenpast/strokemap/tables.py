@@ -1,14 +1,13 @@
 """Each recording's histogram, and each stroke's features, as CSV."""
 
-import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tenpast.geometry.jit import Array
 from tenpast.strokemap.features import NAMES, stroke_features
 from tenpast.strokemap.kohonen import CELLS, StrokeMap
-from tenpast_protocols.files.cells import inert
+from tenpast_protocols.files.cells import table
 from tenpast_protocols.ink import Drawing
 
 
@@ -27,30 +26,14 @@ class Recording(NamedTuple):
 
 
 def write_histograms(path: Path, recordings: Sequence[Recording], strokemap: StrokeMap) -> None:
-    rows = (
-        (*map(inert, each[:3]), len(each.strokes), *strokemap.histogram(each.strokes).tolist())
-        for each in recordings
-    )
-    _write(path, ("id", "writer", "group", "strokes", *(f"cell_{cell}" for cell in range(CELLS))), rows)
+    with table(path, ("id", "writer", "group", "strokes", *(f"cell_{cell}" for cell in range(CELLS)))) as add:
+        for *names, strokes in recordings:
+            add((*names, len(strokes), *strokemap.histogram(strokes).tolist()))
 
 
 def write_strokes(path: Path, recordings: Sequence[Recording], strokemap: StrokeMap) -> None:
-    rows = (
-        (inert(each.id), index, cell, *features)
-        for each in recordings
-        for index, (cell, features) in enumerate(
-            zip(
-                strokemap.cells(each.strokes).tolist(),
-                each.strokes.astype(float).round(4).tolist(),
-                strict=True,
-            )
-        )
-    )
-    _write(path, ("id", "stroke", "cell", *NAMES), rows)
-
-
-def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(header)
-        table.writerows(rows)
+    with table(path, ("id", "stroke", "cell", *NAMES)) as add:
+        for each in recordings:
+            cells = strokemap.cells(each.strokes).tolist()
+            for index, features in enumerate(each.strokes.astype(float).round(4).tolist()):
+                add((each.id, index, cells[index], *features))

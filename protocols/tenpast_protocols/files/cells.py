@@ -2,9 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import TextIO
+from pathlib import Path
+from typing import TextIO, cast
 
 from tenpast_protocols.errors import InkError
 
@@ -68,3 +70,22 @@ def _rows(lines: Iterator[str], separator: str, above: int) -> Iterator[Row]:
                 yield above + reader.line_num, cells
     except csv.Error as error:
         raise InkError(f"line {above + reader.line_num}: {error}") from None
+
+
+def open_text(path: Path, mode: str = "w") -> TextIO:
+    return cast(TextIO, path.open(mode, encoding="utf-8", errors="backslashreplace", newline=""))
+
+
+def cell(value: object) -> object:
+    if isinstance(value, str):
+        return inert(value)
+    return int(value) if isinstance(value, bool) else value
+
+
+@contextmanager
+def table(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[object]], object]]:
+    """Gives the means to add a row."""
+    with open_text(path) as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        yield lambda row: writer.writerow(map(cell, row))

@@ -10,43 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.files.cells import BLANKS, Row, key, read_table, text_of
+from tenpast_protocols.files.cells import BLANKS, Row, read_table, text_of
 from tenpast_protocols.files.samples import MAX_ROWS, Columns, Flags, assemble, check_rows, split
+from tenpast_protocols.files.titles import UNIT_WORDS, is_header, is_units_row, meaning_of, with_unit
 from tenpast_protocols.files.units import MILLIMETRES, SECONDS, divide, guess, usual_step
 from tenpast_protocols.ink import CHANNELS, Drawing, Floats, Origin, Stroke, Units
 
 MAX_CELLS = 16 * MAX_ROWS
 """Of one drawing."""
 
-_SPELLINGS = {
-    "x": "x posx xpos positionx xposition xcoord xcoordinate coordx penx",
-    "y": "y posy ypos positiony yposition ycoord ycoordinate coordy peny",
-    "t": "t time timestamp ts elapsed elapsedtime",
-    "p": "p pressure force f penpressure normalpressure",
-    "azimuth": "azimuth az azimuthangle",
-    "altitude": "altitude alt elevation altitudeangle tilt",
-    "tilt_x": "tiltx xtilt",
-    "tilt_y": "tilty ytilt",
-    "down": "down pendown isdown penstatus penstate onsurface contact buttonstatus button status state pen",
-    "up": "inair penup air hover",
-    "stroke": "stroke strokeid strokeindex strokeidx strokenumber strokenum strokeno trace traceid",
-    "drawing": "drawing drawingid",
-    "id": "id",
-    "participant": "participant participantid subject subjectid patient patientid pid user userid person",
-    "visit": "visit visitid session sessionid",
-    "writer": "writer writerid",
-    "task": "task taskid trial trialid test testid recording recordingid file filename clock clockid",
-    "units": "units unit lengthunit",
-    "time_unit": "timeunit",
-    **{name: name for name in ("group", "condition")},
-}
-_MEANINGS = {
-    word: (name, rank) for name, words in _SPELLINGS.items() for rank, word in enumerate(words.split())
-}
 _IDENTITY = ("id", "drawing", "participant", "visit", "condition", "writer", "task")
-_UNIT_WORDS = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms"}
-_UNIT_WORDS |= {"µs": "us", "inch": "in", "inches": "in", "pixels": "px", "degrees": "deg", "radians": "rad"}
-_UNIT_WORDS |= {unit: unit for unit in (*MILLIMETRES, *SECONDS, "px", "deg", "rad")}
 _STATES = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "down", "pendown", "pen_down"), True)
 _STATES |= dict.fromkeys(("0", "0.0", "0,0", "false", "no", "up", "penup", "pen_up", "air", "hover"), False)
 _TOTALS = {"Total", "TOTAL", "total", "Sum", "SUM"}
@@ -57,11 +30,11 @@ _LIFT_STEPS = 5
 
 def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
-        header, separator, rows = read_table(file, _is_header, "the columns x and y")
+        header, separator, rows = read_table(file, is_header, "the columns x and y")
         rows = _fitted(rows, len(header))
         opening = list(islice(rows, 3))
-        if opening and _is_units_row(units := opening[0][1]):
-            header, opening = list(map(_with_unit, header, units)), opening[1:]
+        if opening and is_units_row(units := opening[0][1]):
+            header, opening = list(map(with_unit, header, units)), opening[1:]
         layout = _Layout(header, separator, [cells for _, cells in opening[:2]])
         seen: set[tuple[str, ...]] = set()
         for identity, group in groupby(chain(opening, rows), layout.identity):
@@ -77,36 +50,6 @@ def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
                 yield InkError(f"{path}: {error}")
     if not seen:
         raise InkError("there are no samples")
-
-
-def _meaning(title: str) -> tuple[str, int, str | None] | None:
-    """What a column holds, how usual a name for it this is, and the unit in a name such as `time (ms)`."""
-    if found := _MEANINGS.get(key(title)):
-        return *found, None
-    *words, last = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower()) or [""]
-    if last in _UNIT_WORDS and (
-        found := _MEANINGS.get("".join(words) or "t" * (_UNIT_WORDS[last] in SECONDS))
-    ):
-        return *found, _UNIT_WORDS[last]
-    found = _MEANINGS.get(key(re.sub(r"[(\[].*", "", title)))
-    return (*found, None) if found else None
-
-
-def _is_header(cells: list[str]) -> bool:
-    return {"x", "y"} <= {meaning[0] for meaning in map(_meaning, cells) if meaning}
-
-
-def _is_units_row(cells: list[str]) -> bool:
-    return any(key(cell) in _UNIT_WORDS for cell in cells) and not re.search(r"\d", "".join(cells))
-
-
-def _with_unit(title: str, unit: str) -> str:
-    meaning, stated = _meaning(title), _UNIT_WORDS.get(key(unit))
-    if not (meaning and stated) or meaning[2] == stated:
-        return title
-    if meaning[2]:
-        raise InkError(f"the column {title[:40]!r} is also said to be in {stated}")
-    return f"{_SPELLINGS[meaning[0]].split()[meaning[1]]} ({stated})"
 
 
 def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
@@ -125,7 +68,7 @@ def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
 class _Layout:
     def __init__(self, header: list[str], separator: str, opening: list[list[str]]) -> None:
         self._separator = separator
-        known = [(*meaning, place) for place, title in enumerate(header) if (meaning := _meaning(title))]
+        known = [(*meaning, place) for place, title in enumerate(header) if (meaning := meaning_of(title))]
         if len({each[:3] for each in known}) < len(known):
             raise InkError("two columns have the same name")
         best_last = sorted(known, key=lambda each: (each[2] is None, each[1]), reverse=True)
@@ -164,7 +107,7 @@ class _Layout:
 
     def _scale(self, said: dict[str, str | None]) -> tuple[Units | None, dict[str, float]]:
         across, down, clock = (
-            self._units.get(name) or _UNIT_WORDS.get((said.get(column) or "").lower(), "")
+            self._units.get(name) or UNIT_WORDS.get((said.get(column) or "").lower(), "")
             for name, column in (("x", "units"), ("y", "units"), ("t", "time_unit"))
         )
         divisors = {"t": 1 / SECONDS[clock]} if clock in SECONDS else {}

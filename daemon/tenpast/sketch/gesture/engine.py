@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tenpast.geometry.jit import Array
 from tenpast.recognizer import Recognition
+from tenpast.sketch.corrections import certain, unclaimed
 from tenpast.sketch.gesture.examples import OTHER, examples_in
 from tenpast.sketch.gesture.grouping import Grouper
 from tenpast.sketch.gesture.model import GestureModel
 from tenpast.sketch.gesture.paths import trace
-from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 
@@ -39,13 +39,10 @@ class GestureEngine:
     def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
         """Replace all corrections: `symbols` are kept as given, and `excluded` strokes count for nothing."""
         held = [*symbols, Symbol(OTHER, tuple(sorted(excluded)), excluded=True)]
-        claimed = [stroke for symbol in held for stroke in symbol.strokes]
-        free = set(range(len(self._paths))).difference(claimed)
-        if len(free) + len(claimed) != len(self._paths):
-            raise InkError(f"each corrected stroke must be one of the drawing's {len(self._paths)}, once")
-        self._held = [_certain(replace(symbol, corrected=True)) for symbol in held if symbol.strokes]
+        free = unclaimed([stroke for symbol in held for stroke in symbol.strokes], len(self._paths))
+        self._held = [certain(replace(symbol, corrected=True)) for symbol in held if symbol.strokes]
         self._grouper, self._empty = Grouper(self.model), []
-        for index in sorted(free):
+        for index in free:
             self._group(index)
         return self.finish()
 
@@ -53,7 +50,7 @@ class GestureEngine:
         """The reading of the whole page."""
         symbols = self._grouper.symbols() + self._held
         if self._empty:
-            symbols.append(_certain(Symbol(OTHER, tuple(self._empty))))
+            symbols.append(certain(Symbol(OTHER, tuple(self._empty))))
         return Reading(len(self._paths), tuple(sorted(symbols, key=lambda symbol: symbol.strokes[0])))
 
     def _group(self, index: int) -> None:
@@ -61,10 +58,6 @@ class GestureEngine:
             self._empty.append(index)
         else:
             self._grouper.add(index, path)
-
-
-def _certain(symbol: Symbol) -> Symbol:
-    return replace(symbol, confidence=1.0, doubtful=False, alternatives=())
 
 
 def recognition(model: Path | None = None) -> Recognition[GestureEngine]:

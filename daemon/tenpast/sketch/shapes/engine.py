@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tenpast.recognizer import Recognition
+from tenpast.sketch.corrections import certain, unclaimed
 from tenpast.sketch.shapes.model import Correction, ShapeModel
 from tenpast.sketch.shapes.regressors import KINDS
 from tenpast.sketch.shapes.trail import Glimpse, Trail
@@ -65,15 +66,10 @@ class ShapeEngine:
 
     def hold(self, symbols: Sequence[Symbol], excluded: Collection[int] = ()) -> Reading:
         """Redraw each stroke of these symbols as the kind that a person says it is."""
-        claims = [(index, symbol.kind) for symbol in symbols for index in set(symbol.strokes)]
-        held: dict[int, Symbol] = {}
-        for index, kind in [*claims, *((index, None) for index in set(excluded))]:
-            if index not in range(len(self._strokes)):
-                raise InkError(f"there is no stroke {index}; the drawing has {len(self._strokes)}")
-            if index in held:
-                raise InkError(f"stroke {index} is in more than one correction")
-            held[index] = self._told(index, kind)
-        self._held = held
+        claims: list[tuple[int, str | None]] = [(index, None) for index in set(excluded)]
+        claims += [(index, symbol.kind) for symbol in symbols for index in set(symbol.strokes)]
+        unclaimed([index for index, _ in claims], len(self._strokes))
+        self._held = {index: self._told(index, kind) for index, kind in claims}
         return self.finish()
 
     def finish(self) -> Reading:
@@ -94,7 +90,7 @@ class ShapeEngine:
         return _redrawn(symbol, correction) if len(stroke) else symbol
 
     def _told(self, index: int, kind: str | None) -> Symbol:
-        symbol = Symbol(kind or "other", (index,), confidence=1.0, alternatives=(), corrected=True)
+        symbol = certain(Symbol(kind or "other", (index,), corrected=True))
         if kind is None:
             return replace(symbol, excluded=True)
         if kind not in KINDS:

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from tenpast.study.case import Case
-from tenpast.study.exports.export import Export, Names, cell, moment, open_text
+from tenpast.study.exports.export import Export, Names, moment
 from tenpast.study.exports.sittings import is_in_study
 from tenpast.study.exports.tables import owners
 from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.cells import cell, open_text
 from tenpast_protocols.files.samples import numerals, tabulate
 from tenpast_protocols.files.units import as_found, usual_step
 from tenpast_protocols.ink import Drawing, Floats

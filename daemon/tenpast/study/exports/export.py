@@ -1,19 +1,16 @@
 """What every export is made of."""
 
-import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Generic, TextIO, cast
+from typing import Generic
 
 from tenpast.study.batch import Made
 from tenpast.study.case import Case
 from tenpast_protocols.errors import TenpastError
-from tenpast_protocols.files.cells import inert
 
 _MAX_NAME_BYTES = 200
 
@@ -66,25 +63,6 @@ def _write_each(suffix: str, files: Iterable[tuple[str, bytes]], out: Path) -> N
             raise TenpastError(f"a {suffix} file holds one drawing, and there are more; give --out a folder")
         safe = re.sub(r"[^\w.+-]|^[.-]", "_", name).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
         (out / f"{names.unique(safe or 'drawing')}{suffix}" if is_folder else out).write_bytes(content)
-
-
-def open_text(path: Path, mode: str = "w") -> TextIO:
-    return cast(TextIO, path.open(mode, encoding="utf-8", errors="backslashreplace", newline=""))
-
-
-def cell(value: object) -> object:
-    if isinstance(value, str):
-        return inert(value)
-    return int(value) if isinstance(value, bool) else value
-
-
-@contextmanager
-def table(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[object]], object]]:
-    """Gives the means to add a row."""
-    with open_text(path) as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        yield lambda row: writer.writerow(map(cell, row))
 
 
 def moment(unix_time: float | None) -> str | None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
-from tenpast.study.exports.export import Export, open_text
+from tenpast.study.exports.export import Export
 from tenpast.study.exports.sittings import Assessed, Sitting, assessed, sittings
 from tenpast.study.exports.variables import Variable, variables
+from tenpast_protocols.files.cells import open_text
 from tenpast_protocols.symbols import Json
 
 _LOCAL = "urn:tenpast"

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tenpast.study.case import Case
-from tenpast.study.exports.export import Export, file_each, open_text
+from tenpast.study.exports.export import Export, file_each
+from tenpast_protocols.files.cells import open_text
 from tenpast_protocols.files.ink_json import to_json
 from tenpast_protocols.files.inkml_writer import to_inkml
 from tenpast_protocols.files.svc import to_svc

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tenpast.study.exports.export import Export, table
+from tenpast.study.exports.export import Export
 from tenpast.study.exports.sittings import Assessed, Sitting, assessed, sittings
 from tenpast.study.exports.variables import YES_NO, Variable, variables
+from tenpast_protocols.files.cells import table
 
 _DICTIONARY = (
     "Variable / Field Name",

@@ -13,8 +13,9 @@ import numpy as np
 
 from tenpast.speech import alignment
 from tenpast.study.case import Case
-from tenpast.study.exports.export import Export, Names, cell, open_text
+from tenpast.study.exports.export import Export, Names
 from tenpast.study.exports.variables import DETAILS, details, values, variables
+from tenpast_protocols.files.cells import cell, open_text
 from tenpast_protocols.files.samples import numerals, tabulate
 from tenpast_protocols.files.units import as_found
 from tenpast_protocols.ink import CHANNELS
