@@ -69,6 +69,7 @@ def test_a_new_domain_needs_a_description_and_no_code(tmp_path):
         ("inside dot ring", "near dot ring", "parallel"),
         ('"decision", "stop"', '"choice"', "joins 'choice'"),
         ("line 0,0 2,0", "line 1,1 1,1", "no length"),
+        ("line 0,0 2,0", "line 0,0 200,0", "about 2 across"),
         ("frequency", "frequence", "unknown field"),
         ("[shapes.step]", "[shapes.step", "line 3"),
     ],

@@ -15,6 +15,8 @@ from tenpast_protocols.errors import ModelError
 
 MAX_BYTES, MAX_FORMS, MAX_PLACES = 2**16, 96, 16
 OTHER = "other"
+_NUMBER = r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)"
+_REACH = 10
 _POINTS = {"line": (2, 64), "curve": (3, 64), "ellipse": (2, 2), "zigzag": (3, 3)}
 
 Name = Annotated[str, Meta(pattern=r"^[\w-]{1,40}$")]
@@ -164,12 +166,14 @@ def _part(text: str) -> Part:
         raise ValueError(f"{text[:40]!r} needs {fewest if fewest == most else f'{fewest} to {most}'} points")
     if np.abs(np.diff(part.knots())).sum() < 1e-3:
         raise ValueError(f"{text[:40]!r} has no length")
+    if np.abs(part.knots()).max() > _REACH:
+        raise ValueError(f"{text[:40]!r} lies over {_REACH} from 0,0; draw a symbol about 2 across")
     return part
 
 
 def _points(text: str) -> Array:
     pairs = re.sub(r"\s*,\s*", ",", text).split()
     for pair in pairs:
-        if not re.fullmatch(r"(-?(\d{1,4}(\.\d*)?|\.\d+)),(-?(\d{1,4}(\.\d*)?|\.\d+))", pair):
+        if not re.fullmatch(f"{_NUMBER},{_NUMBER}", pair):
             raise ValueError(f"{pair[:40]!r} is not a point, such as 0.5,-1")
     return np.array([complex(*map(float, pair.split(","))) for pair in pairs], np.complex128)

@@ -22,11 +22,12 @@ from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing
 
 # Work is set in strokes, so that a fit takes about as long whatever the domain and however much ink is given.
-SIMULATED_STROKES, _LABELLED_STROKES, _MOST_VARIANTS = 45_000, 22_000, 30
+SIMULATED_STROKES, _LABELLED_STROKES, _MOST_VARIANTS = 45_000, 22_000, 10
 _LINKS = Recipe(hidden=(64, 32), epochs=4, batch=256)
 _JUDGE = Recipe(hidden=(128, 64), epochs=6, batch=256, rate=2e-3, decay=3e-2, dropout=0.05)
 _FIRST_SHARE, _LINK_NOISE = 0.3, 1.0
 _DEAF_TO_TOP_DOWN, _DEAF_TO_SOURCE = 0.3, 0.08
+_KEPT = 0.25
 _LEAST_ROWS = 30_000
 
 
@@ -43,7 +44,7 @@ def fit(
     model: DiagramModel, drawings: Sequence[Drawing], scale: float, report: Callable[[str], None]
 ) -> DiagramModel:
     """Goes on from whatever `model` has learned. `scale` is how much ink to simulate."""
-    description, dice = model.description, Dice(0)
+    start, description, dice = model, model.description, Dice(0)
     report("preparing ink")
     pages = [*_simulated(description, scale), *_variants(description, drawings, dice)]
     pages = [unfinished(page, dice) if dice.chance(0.2) else page for page in pages]
@@ -62,7 +63,15 @@ def fit(
     report("fitting the first reading")
     model = _fit_judge(model, truths[: 1 + int(_FIRST_SHARE * len(truths))], top_down=False)
     report("fitting the second reading")
-    return _fit_judge(model, truths, top_down=True)
+    model = _fit_judge(model, truths, top_down=True)
+    return replace(
+        model, links=_tempered(start.links, model.links), judge=_tempered(start.judge, model.judge)
+    )
+
+
+def _tempered(old: Network | None, new: Network | None) -> Network | None:
+    """Weights partway back to the old ones forget less about the hands that the examples don't show."""
+    return replace(new, weights=new.weights + _KEPT * (old.weights - new.weights)) if old and new else new
 
 
 def _simulated(description: Description, scale: float) -> Iterator[Drawing]:

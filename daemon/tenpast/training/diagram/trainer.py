@@ -13,7 +13,7 @@ from tenpast.training.trainer import Lesson
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing
 
-_ADAPTING_SCALE = 0.15
+_ADAPTING_SCALE = 0.2
 
 
 @dataclass(frozen=True)
