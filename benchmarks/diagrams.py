@@ -1,6 +1,6 @@
 """Time the diagram modes.
 
-TENPAST_DATA=... python -m benchmarks.diagrams          # updates, in about a minute
+TENPAST_DATA=... python -m benchmarks.diagrams          # updates, in under a minute
 TENPAST_DATA=... python -m benchmarks.diagrams train    # `tenpast train`, in about six
 
 Add `cpu` to count CPU time, on a busy machine.
@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from benchmarks.table import row
 from tests.rig.diagrams import stick_figure
 
 from tenpast import DiagramEngine, Stroke
@@ -55,27 +56,36 @@ def updates(mode, pages):
 
 
 def time_updates():
-    print("| ms | Strokes | Median | 99th percentile | Worst |\n|---|---|---|---|---|")
+    scribbles = []
     for mode in SHIPPED:
         load_mode(mode).warm_up()
         full = [drawing for drawing in drawings_of(mode) if len(drawing.symbols) >= 8]
         ten = full[:: len(full) // 10][:10]
-        runs = {"": [d.strokes for d in ten], ", ten on a page": [tiled(ten)], ", scribble": [scribble()]}
-        for name, pages in runs.items():
-            times = list(updates(mode, pages))
-            figures = " | ".join(f"{ms:.1f}" for ms in np.percentile(times, (50, 99, 100)))
-            print(f"| {mode}{name} | {len(times)} | {figures} |", flush=True)
+        usual, large = (percentiles(mode, pages) for pages in ([d.strokes for d in ten], [tiled(ten)]))
+        beside = "ten sketches on a page: {1:.1f} ms ({0:.1f})".format(*large)
+        report(f"Diagram update, `{mode}`", usual, beside, max(usual, large)[0])
+        scribbles.append(percentiles(mode, [scribble()]))
+    report("Diagram update, scribble in the slowest mode", max(scribbles), "", max(scribbles)[0])
+
+
+def percentiles(mode, pages):
+    """The 99th, and the median."""
+    return tuple(np.percentile(list(updates(mode, pages)), (99, 50)).tolist())
+
+
+def report(what, figures, beside, slowest):
+    row(what, "{1:.1f} ms ({0:.1f})".format(*figures), beside, "13 ms at the 99th percentile", slowest < 13)
 
 
 def time_training():
-    print("| Seconds | From the description | Adapting to labelled ink |\n|---|---|---|")
     for mode in SHIPPED:
         seconds = []
-        for lesson in (Lesson([], from_scratch=True), Lesson(drawings_of(mode))):
+        for lesson in (Lesson(drawings_of(mode)), Lesson([], from_scratch=True)):
             began = clock()
             load_trainer(mode).fit(lesson)
-            seconds.append(f"{clock() - began:.0f}")
-        print(f"| {mode} |", " | ".join(seconds), "|", flush=True)
+            seconds.append(clock() - began)
+        beside = f"from scratch: {seconds[1]:.0f} s"
+        row(f"Training `{mode}`", f"{seconds[0]:.0f} s", beside, "120 s", max(seconds) < 120)
 
 
 if __name__ == "__main__":
