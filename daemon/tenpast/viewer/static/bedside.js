@@ -28,7 +28,7 @@ export class Bedside {
   #correcting = false;
   /** "draw", where that can be done, "tap" or "lasso". */
   #tool = "draw";
-  #isScreen = false;
+  isScreen = false;
   mode = "clock";
   #peeled = false;
   #faults = [];
@@ -67,7 +67,7 @@ export class Bedside {
 
   get #canDraw() {
     const isOwn = this.isLive && !this.view?.test && (!this.drawing || this.drawing.mode === this.mode);
-    return this.#isScreen && this.mode !== "clock" && isOwn;
+    return this.isScreen && this.mode !== "clock" && isOwn;
   }
 
   hear(kind, message) {
@@ -79,8 +79,8 @@ export class Bedside {
     if (!message.warm) this.#faults.push("the recognizer is warming up; ink is being recorded");
     if (!(this.pen in message.pens)) this.#faults.push("there is no such pen");
     const { mode = "clock", kiosk = false } = message.pens[this.pen] ?? {};
-    if (mode === this.mode && kiosk === this.#isScreen) return this.#renderNotices();
-    [this.mode, this.#isScreen] = [mode, kiosk];
+    if (mode === this.mode && kiosk === this.isScreen) return this.#renderNotices();
+    [this.mode, this.isScreen] = [mode, kiosk];
     this.#render();
   }
 
@@ -166,7 +166,7 @@ export class Bedside {
     this.#renderTools();
     const filed = test && { ...test, drawings: null, digest: test.outcome && test.digest };
     const attempts = drawing?.symbols.at(-1)?.attempt;
-    update(this.#parts.controls, [filed, this.mode, loose?.id, drawing?.id, drawing?.attempt, attempts], () => controls(this, drawing));
+    update(this.#parts.controls, [filed, this.mode, this.isScreen, loose?.id, drawing?.id, drawing?.attempt, attempts], () => controls(this, drawing));
     const open = this.#correcting && strokes.length > 0 && drawing;
     const isSelected = (each) => `${each.strokes}` === `${strokes}` && `${each.parts}` === `${parts}`;
     const symbol = open && drawing.symbols.find(isSelected);

@@ -62,6 +62,7 @@ function whileOpen(page, test) {
     h(
       "div.row",
       {},
+      page.isScreen && h("a.button", { href: `/kiosk/${page.pen}`, target: "_blank" }, "Kiosk"),
       test.condition === "command" && button("Next: copy", begin("copy"), { className: "grow" }),
       button("Finish", () => dialogs.finishTest(page, test), primary),
     ),

@@ -19,13 +19,13 @@ export function nameOf({ kind, value, hand, points_at: target, excluded }) {
   return words([hand, kind, target && `at ${target}`].filter(Boolean).join(" "));
 }
 
-export const percent = (share = 1) => (share < 0.01 ? "under 1%" : share > 0.99 ? "Over 99%" : `${Math.round(100 * share)}%`);
+export const percent = (share = 1) => (share < 0.01 ? "under 1%" : share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`);
 
 /** `symbol` is what the selected ink was read as, if it is just one symbol's. */
 export function corrector(drawing, strokes, symbol, { correct, teach, split, close }) {
   const offer = (text, reading) => button(text, () => correct(reading));
   const same = symbol && !symbol.excluded && { kind: symbol.kind, value: symbol.value, hand: symbol.hand };
-  const sureness = symbol?.corrected ? "Set by the examiner" : symbol && `${percent(symbol.confidence)} sure`;
+  const sureness = symbol?.corrected ? "Set by the examiner" : symbol && words(`${percent(symbol.confidence)} sure`);
   return h(
     "section.card.corrector",
     {},
