@@ -228,6 +228,9 @@ REFUSED = [
     ("a.dat", "\n.A" * 400_001, "400,000 statements"),
     ("a.dat", ".PEN_DOWN\n1 1\n" * 200 + ".SEGMENT W 0-199\n" * 200, "the same ink too many times"),
     ("a.xml", f'<ink><trace id="0">1 2</trace>{DOUBLING}</ink>', "refers to the same ink"),
+    ("a.svc", SVC + "1 " * 40_000, "at most 65,536 characters"),
+    ("a.json", '{"x"' * 400_002, "at most 200,000 strokes"),
+    ("a.dat", ".PEN_DOWN\n1 1\n.SEGMENT W " + "0," * 400_001, "at most 400,000 ranges"),
     ("a.tar", "x" * 1000, "not a whole tar"),
 ]
 

@@ -149,6 +149,7 @@ def _parse(text: str, where: str, default_id: str, truth: bool) -> Drawing | Ink
 def _loads(text: str) -> Any:
     if len(text) > MAX_DRAWING_CHARACTERS:
         raise InkError(f"a drawing may take at most {MAX_DRAWING_CHARACTERS >> 20} MiB")
+    check_runs(text.count('"x"') // 2)  # before the cost of parsing; a stroke's corrected path has one too
     try:
         with suppress(msgspec.DecodeError):  # quicker, but it can't say which number is NaN
             return msgspec.json.decode(text)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tenpast_protocols.errors import InkError
+from tenpast_protocols.files.cells import MAX_LINE_CHARACTERS
 from tenpast_protocols.files.samples import (
     Columns,
     Flags,
@@ -71,6 +72,8 @@ def _rows(text: str) -> Floats:
     body = text[first.start() :].replace(",", ".")
     # Tablets write whole numbers, which are six times quicker to read as such.
     lines, kind = body.split("\n"), np.float64 if any(mark in body for mark in ".eE") else np.int64
+    if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+        raise InkError(f"a line may hold at most {MAX_LINE_CHARACTERS:,} characters")
     try:
         rows = np.loadtxt(lines, kind, ndmin=2).astype(np.float64)
     except ValueError:

@@ -19,6 +19,7 @@ from tenpast_protocols.recording import RecordedDrawing, Recording
 from tenpast_protocols.symbols import Symbol
 
 _RANGE = re.compile(r"(\d{1,9})(?::(\d{1,9}))?(?:-(\d{1,9})(?::(\d{1,9}))?)?")
+_MAX_RANGES = 2 * MAX_RUNS
 
 Span = tuple[int, int]
 """A first sample and an end, counting through the whole file."""
@@ -61,6 +62,8 @@ class Document:
         self._blocks = contents.blocks
         self._starts = [0, *accumulate(map(len, self._blocks))]
         self._pieces_cut = self._samples_cut = 0
+        if sum(each.ranges.count(",") for each in contents.segments) > _MAX_RANGES:
+            raise InkError(f"the segments may name at most {_MAX_RANGES:,} ranges")
         self.segments = [(each, list(self._spans(each))) for each in contents.segments]
         if not self._blocks:
             raise InkError(f"not UNIPEN: there is no .PEN_DOWN{self._hint}")
