@@ -33,6 +33,12 @@ def test_supplied_units_never_override_a_file_s_own(tmp_path):
     assert samples(Scale.parse("in", "s", 100).apply(drawing)) == samples(drawing)
 
 
+@pytest.mark.parametrize(("title", "guessed"), [("t_s", {}), ("T (s)", {}), ("ts", {"t": 1})])
+def test_t_in_seconds_is_no_bare_timestamp(tmp_path, title, guessed):
+    [drawing] = read(tmp_path, "a.csv", f"x,y,{title}\n1,1,0\n2,2,0.01")
+    assert drawing.guessed == guessed
+
+
 def test_inkml_follows_contexts_units_differences_and_views(tmp_path):
     [drawing] = read(tmp_path, "a.xml", INKML)
     assert samples(drawing) == [

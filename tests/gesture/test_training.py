@@ -59,7 +59,7 @@ def fitted(tmp_path_factory):
 
 
 def test_many_examples_fit_a_network_beside_the_templates(fitted, tmp_path):
-    model = GestureModel.load(fitted)
+    model = GestureEngine(str(fitted)).model
     assert model.network and {"undo", "rare", "triangle"} <= set(model.kinds) and "pigtail" not in model.kinds
     unseen = simulated({"undo": "pigtail", "yes": "check", "box": "rectangle"}, 20, seed=3)
     assert share_right(write(tmp_path / "unseen.jsonl", unseen), fitted) > 0.85

@@ -76,7 +76,7 @@ SAMPLES = {"a.svc": SVC, "a.csv": CSV, "a.unp": UNIPEN, "a.inkml": INKML, "a.csk
 
 def read(folder, name, content):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_drawings(folder / name))
+    return list(read_drawings(str(folder / name)))
 
 
 def samples(drawing, digits=9):

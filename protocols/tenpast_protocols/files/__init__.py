@@ -22,11 +22,12 @@ READERS = {
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".tar.xz")
 
 
-def read_drawings(path: Path, *, truth: bool = True) -> Iterator[Drawing | InkError]:
+def read_drawings(path: Path | str, *, truth: bool = True) -> Iterator[Drawing | InkError]:
     """Yield a file's drawings in order. Errors are yielded too, so that one never hides the rest.
 
     With `truth` false, symbols in the file are not looked at.
     """
+    path = Path(path)
     is_archive = path.name.lower().endswith(ARCHIVES)
     reader = "unipen_archive:read_archive" if is_archive else READERS.get(path.suffix.lower())
     if reader is None:

@@ -46,12 +46,10 @@ class Meaning(NamedTuple):
 
 def meaning_of(title: str) -> Meaning | None:
     """A title may end in its unit, as `time (ms)` does."""
-    if found := _MEANINGS.get(key(title)):
-        return Meaning(*found, None)
     *words, last = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower()) or [""]
     if last in UNIT_WORDS and (found := _MEANINGS.get("".join(words) or "t" * (UNIT_WORDS[last] in SECONDS))):
         return Meaning(*found, UNIT_WORDS[last])
-    found = _MEANINGS.get(key(re.sub(r"[(\[].*", "", title)))
+    found = _MEANINGS.get(key(title)) or _MEANINGS.get(key(re.sub(r"[(\[].*", "", title)))
     return Meaning(*found, None) if found else None
 
 

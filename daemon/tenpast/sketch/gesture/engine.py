@@ -18,8 +18,8 @@ from tenpast_protocols.symbols import Reading, Symbol
 class GestureEngine:
     """Reads one page of gestures, with the 16 classic ones unless given a model."""
 
-    def __init__(self, model: GestureModel | None = None) -> None:
-        self.model = model or GestureModel.load()
+    def __init__(self, model: GestureModel | Path | str | None = None) -> None:
+        self.model = model if isinstance(model, GestureModel) else GestureModel.load(model)
         self._paths: list[Array | None] = []
         self._held: list[Symbol] = []
         self._grouper = Grouper(self.model)

@@ -22,8 +22,8 @@ _WORTH_NAMING = 0.01
 class ShapeFollower:
     """Corrects one stroke while the pen is still down."""
 
-    def __init__(self, model: ShapeModel | None = None) -> None:
-        self._model = model or ShapeModel.load()
+    def __init__(self, model: ShapeModel | Path | str | None = None) -> None:
+        self._model = model if isinstance(model, ShapeModel) else ShapeModel.load(model)
         self._trail = Trail()
 
     def add(self, x: float, y: float, t: float | None = None) -> Json:
@@ -45,8 +45,8 @@ class ShapeFollower:
 class ShapeEngine:
     """Gives each finished stroke its kind and its corrected path."""
 
-    def __init__(self, model: ShapeModel | None = None) -> None:
-        self._model = model or ShapeModel.load()
+    def __init__(self, model: ShapeModel | Path | str | None = None) -> None:
+        self._model = model if isinstance(model, ShapeModel) else ShapeModel.load(model)
         self._strokes: list[Stroke] = []
         self._symbols: list[Symbol] = []
         self._held: dict[int, Symbol] = {}
