@@ -33,6 +33,8 @@ from tenpast_protocols.ink import Drawing, Stroke
 
 UNSEEN = 7_000_000
 """No model was fitted on seeds from here on."""
+DIAGRAMS = 4
+"""They differ so much in size that both runs must have the same ones."""
 
 
 @cache
@@ -83,7 +85,7 @@ def sketch(mode, number):
     if mode == "shapes":
         curve = Hand(UNSEEN + number).sketch(number % 5)
         return Drawing("shape", (Stroke(curve.real, curve.imag),))
-    return simulate(model_for(mode).description, UNSEEN + number)
+    return simulate(model_for(mode).description, UNSEEN + number % DIAGRAMS)
 
 
 def saved(folder, drawings):
@@ -132,7 +134,7 @@ def jobs():
     for to in Format:
         yield f"`export --to {to}`", exporting, to.value, 5, "clocks"
     for mode in ("clock", "gesture", "shapes", *SHIPPED):
-        yield f"`label --mode {mode}`", labelling, mode, 3 if mode in SHIPPED else 10, "drawings"
+        yield f"`label --mode {mode}`", labelling, mode, DIAGRAMS if mode in SHIPPED else 10, "drawings"
     for command in ("report", "tests"):
         yield f"`{command}`", looking_up, command, 50, "tests on file"
 
