@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tenpast import Circle, ClockEngine, Stroke, Symbol, TenpastError, read_numeral
 from tenpast.clock.engine import MAX_STROKES, read_drawing
+from tenpast.clock.model import SHIPPED
 from tenpast.training.simulation.curves import toward, zigzag
 from tenpast.training.simulation.dice import Dice
 from tenpast.training.simulation.letterforms import FORMS, drawn
@@ -304,3 +305,9 @@ def test_a_numeral_is_read_by_itself():
         assert (read, chance > 0.5) == (value, True)
     with pytest.raises(TenpastError, match="1 to 12 strokes"):
         read_numeral([Stroke([], [])])
+
+
+def test_an_engine_takes_a_models_path_and_refuses_unknown_units():
+    assert ClockEngine(str(SHIPPED)).extend(clock()) == ClockEngine().extend(clock())
+    with pytest.raises(TenpastError, match="mm or px"):
+        ClockEngine(units="cm")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from tenpast.clock.engine import Circle
 from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS
 from tenpast.recognizer import Recognition
+from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing, Stroke, Units
 from tenpast_protocols.recording import Recording, recording_of
 from tenpast_protocols.setup import DEFAULT_TARGET, Form, Outcome, Setup
@@ -51,13 +53,15 @@ class ClockEngine(engine.ClockEngine):
 
     def __init__(
         self,
-        model: ClockModel | None = None,
+        model: ClockModel | Path | str | None = None,
         *,
         target: str = DEFAULT_TARGET,
         printed_face: Circle | bool | None = None,
         units: Units | None = None,
         recording: Recording | None = None,
     ) -> None:
+        if units not in (None, *get_args(Units)):
+            raise InkError(f"units are mm or px, not {units!r}")
         circle = Circle(*printed_face) if isinstance(printed_face, tuple) else None
         super().__init__(model, printed_face=circle)
         self.units, self.recording = units, recording

@@ -11,6 +11,7 @@ A reading depends only on the strokes and corrections so far; everything kept be
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +55,10 @@ class _Attempt:
 class ClockEngine:
     """Reads one drawing. Give `printed_face` if the form has its circle printed on it."""
 
-    def __init__(self, model: ClockModel | None = None, *, printed_face: Circle | None = None) -> None:
-        self.model = model or ClockModel.load()
+    def __init__(
+        self, model: ClockModel | Path | str | None = None, *, printed_face: Circle | None = None
+    ) -> None:
+        self.model = model if isinstance(model, ClockModel) else ClockModel.load(model)
         self._count = 0
         self._strokes: list[Stroke] = []
         self._indices: list[int] = []

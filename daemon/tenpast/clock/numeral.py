@@ -6,11 +6,10 @@ import numpy as np
 
 from tenpast.clock.glyphs import read_glyphs
 from tenpast.clock.model import ClockModel
-from tenpast.clock.pose import Pose
-from tenpast.clock.records import MAX_MEMBERS
-from tenpast.clock.sheet import Sheet
+from tenpast.clock.records import MAX_MEMBERS, SLICE, TRACE
 from tenpast.clock.slices import add_slice
-from tenpast.geometry.jit import Records, kernel
+from tenpast.clock.traces import append_trace
+from tenpast.geometry.jit import Array, kernel
 from tenpast.geometry.network import Packed
 from tenpast.geometry.numbers import likeliest
 from tenpast_protocols.errors import InkError
@@ -22,17 +21,20 @@ def read_numeral(strokes: Sequence[Stroke], model: ClockModel | None = None) -> 
     inked = [stroke for stroke in strokes if len(stroke)]
     if not 0 < len(inked) <= MAX_MEMBERS:
         raise InkError(f"a numeral has 1 to {MAX_MEMBERS} strokes, not {len(inked)}")
-    sheet = Sheet(len(inked), Pose())
-    for stroke in inked:
-        sheet.place(stroke)
-    return _read(sheet.ink.traces, sheet.ink.slices, (model or ClockModel.load()).networks["glyphs"].packed)
+    x, y, ends = inked[0].x, inked[0].y, [len(inked[0])]
+    for stroke in inked[1:]:
+        x, y = np.concatenate((x, stroke.x)), np.concatenate((y, stroke.y))
+        ends.append(len(x))
+    return _read(x, y, np.array(ends), (model or ClockModel.load()).networks["glyphs"].packed)
 
 
 @kernel
-def _read(traces: Records, slices: Records, glyphs: Packed) -> tuple[int, float]:
-    whole = slices[:1]
-    for member in range(1, len(traces)):
-        add_slice(traces, whole, np.int64(0), member)
+def _read(x: Array, y: Array, ends: Array, glyphs: Packed) -> tuple[int, float]:
+    traces, whole, start = np.empty(len(ends), TRACE), np.empty(1, SLICE), 0
+    for member, end in enumerate(ends):
+        append_trace(traces[: member + 1], x[start:end], y[start:end], x[:0], complex(x[0], y[0]), 1 + 0j)
+        add_slice(traces, whole, min(member - 1, 0), member)
+        start = end
     read_glyphs(traces, whole, np.bool_(False), glyphs)
     value = likeliest(whole[0].values)
     return value, whole[0].values[value]

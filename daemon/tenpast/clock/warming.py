@@ -3,6 +3,7 @@
 That halves the wait, and leaves this process free to record ink.
 """
 
+import fcntl
 import gc
 import os
 import subprocess
@@ -28,18 +29,24 @@ from tenpast_protocols.symbols import Symbol
 
 def warm_up(model: ClockModel | None = None) -> None:
     """Load every kernel, by reading a face with a numeral and a hand."""
-    compiled = cache_folder(Path(__file__).parent) / "compiled"
-    if not compiled.exists():
-        command, paths = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
-        for half in [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]:
-            half.wait()
-        with suppress(OSError):
-            compiled.touch()
+    with suppress(OSError):  # then they are compiled here
+        _compile_once(cache_folder(Path(__file__).parent))
     engine = ClockEngine(model)
     for stroke in (Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24]), Stroke([0, 22], [0, 12])):
         engine.add(stroke)
     # Whatever the model makes of those, this reaches the kernels for hands and for corrections.
     engine.hold([Symbol("numeral", (1,), value=1), Symbol("hand", (2,))])
+
+
+def _compile_once(folder: Path) -> None:
+    done = folder / "compiled"
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            command, paths = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
+            for half in [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]:
+                half.wait()
+            done.touch()
 
 
 def _compile_strokes(model: ClockModel) -> None:

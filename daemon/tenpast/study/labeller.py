@@ -66,4 +66,6 @@ class Labeller:
 
 @lru_cache(maxsize=16)
 def _load(mode: str, model: Path | None, modified: object) -> Recognition[Recognizer]:
-    return load_mode(mode, model)
+    recognition = load_mode(mode, model)
+    recognition.warm_up()
+    return recognition
