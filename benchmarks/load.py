@@ -135,7 +135,7 @@ async def main(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     drawings = clocks(40)
     costs = {}
-    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "300", "400", "500", "tests", "scribble"]):
+    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "250", "300", "500", "tests", "scribble"]):
         (own := folder / str(number)).mkdir()
         if argument == "scribble":
             scribble(own, drawings)
