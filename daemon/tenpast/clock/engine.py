@@ -3,7 +3,7 @@
     attempts, pose    which clock a stroke is in, and which way up
     sheet             once for each stroke: traces, glyphs, links, slices
     interpretation    for the whole clock: dial, kinds, merit, layers, search under the CRF
-    verdicts, symbols numerals, hands and the rest
+    symbols           from its verdicts: numerals, hands and the rest
 
 A reading depends only on the strokes and corrections so far; everything kept between strokes is a cache.
 """

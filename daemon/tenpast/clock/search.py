@@ -129,14 +129,8 @@ def choose_numerals(
                 its_waste = _waste(options, trial, rival, appearance)
                 lead = gain - best_gain + fitness[move] - fitness[count] - thrift * (its_waste - waste)
                 if lead > 1e-6:
-                    chosen, trial, live, waste, best_gain, improved = (
-                        trial,
-                        chosen,
-                        rival,
-                        its_waste,
-                        gain,
-                        True,
-                    )
+                    chosen, trial, improved = trial, chosen, True
+                    live, waste, best_gain = rival, its_waste, gain
                     fitness[count] = fitness[move]
                     for i in range(count):
                         known[i] = False

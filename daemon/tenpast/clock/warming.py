@@ -6,6 +6,7 @@ That halves the wait, and leaves this process free to record ink.
 import fcntl
 import gc
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -44,9 +45,9 @@ def _compile_once(folder: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists():
             command, paths = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
-            for half in [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]:
-                half.wait()
-            done.touch()
+            halves = [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]
+            if not any([half.wait() for half in halves]):
+                done.touch()
 
 
 def _compile_strokes(model: ClockModel) -> None:
@@ -65,5 +66,6 @@ def _compile_symbols(model: ClockModel) -> None:
 _HALVES = {"strokes": _compile_strokes, "symbols": _compile_symbols}
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C reaches these too, and needs no traceback
     gc.set_threshold(100_000)
     _HALVES[sys.argv[1]](ClockModel.load())
