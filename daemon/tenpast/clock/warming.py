@@ -46,7 +46,7 @@ def _compile_once(folder: Path) -> None:
         if not done.exists():
             command, paths = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
             halves = [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]
-            if not any([half.wait() for half in halves]):
+            if {half.wait() for half in halves} == {0}:
                 done.touch()
 
 
