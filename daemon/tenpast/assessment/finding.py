@@ -42,7 +42,7 @@ class Rule:
             for finding in self.look(clock):
                 if self._gap_could_explain(clock, finding["strokes"]):
                     withheld.append({"code": code, "strokes": finding["strokes"], "reason": LOST})
-                elif self._is_guesswork(clock, set(finding["strokes"])):
+                elif self.witnesses and self._is_guesswork(clock, set(finding["strokes"])):
                     withheld.append({"code": code, "strokes": finding["strokes"], "reason": UNCLEAR})
                 else:
                     standing.append({"code": code, **finding})
