@@ -173,6 +173,7 @@ def test_dates_and_addresses_can_be_dropped(clock_file, tmp_path, to):
     [
         *("20231114093000", "2023-11-14copy", "20231114a", "14112023", "2023-1-5", "14.11.23", "2023 11 14"),
         *("14Nov2023", "14-nov-23", "November 14th, 2023", "1700000000123", "9C7BD2000004"),
+        *("231114", "141123", "111423", "231114_0930"),
     ],
 )
 def test_no_name_keeps_a_date_or_an_address(tmp_path, telling):
@@ -186,7 +187,7 @@ def test_no_name_keeps_a_date_or_an_address(tmp_path, telling):
 
 
 def test_names_that_tell_nothing_are_kept(tmp_path):
-    names = ["c1-001", "P0123456", "12345678", "000002-20231114abcd", "1-2-3", "mark12"]
+    names = ["c1-001", "P0123456", "12345678", "000002-20231114abcd", "1-2-3", "mark12", "000123", "123456"]
     (source := tmp_path / "a.jsonl").write_text(
         "\n".join(json.dumps({"id": n, "strokes": []}) for n in names)
     )

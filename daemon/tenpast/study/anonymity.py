@@ -13,6 +13,8 @@ _GAP, _NTH = "[-./_, ]", r"[0-3]?\d(?:st|nd|rd|th)?"
 _DATES = (
     f"{_YEAR}{_MONTH}{_DAY}",
     f"(?:{_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}",
+    # Such as 231114. A code may look the same, but a serial number that is padded with zeros is spared.
+    rf"(?!00)(?:\d\d{_MONTH}{_DAY}|(?:{_DAY}{_MONTH}|{_MONTH}{_DAY})\d\d)",
     rf"{_YEAR}{_GAP}[01]?\d{_GAP}[0-3]?\d",
     rf"[0-3]?\d{_GAP}[0-3]?\d{_GAP}{_YEAR}",
     r"(?<![a-z])\d\d(?P<mark>[-./_])[0-3]\d(?P=mark)\d\d",
