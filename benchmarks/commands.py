@@ -19,9 +19,9 @@ from benchmarks.records import fill
 from benchmarks.table import row
 from tests.rig.files import succeed
 
-from tenpast.cli.convert import Format
 from tenpast.sketch.diagram.model import SHIPPED, model_for
 from tenpast.sketch.gesture.classics import classics
+from tenpast.study.exports import FORMATS
 from tenpast.training.diagram.simulator import simulate
 from tenpast.training.shapes.simulator import Hand
 from tenpast.training.simulator import demo_clock
@@ -131,8 +131,8 @@ def jobs():
     """A name, what prepares it and with what, and its usual size."""
     for suffix in WRITERS:
         yield f"Read one `.{suffix}`", reading, suffix, 2, "clocks' ink"
-    for to in Format:
-        yield f"`export --to {to}`", exporting, to.value, 5, "clocks"
+    for to in FORMATS:
+        yield f"`export --to {to}`", exporting, to, 5, "clocks"
     for mode in ("clock", "gesture", "shapes", *SHIPPED):
         yield f"`label --mode {mode}`", labelling, mode, DIAGRAMS if mode in SHIPPED else 10, "drawings"
     for command in ("report", "tests"):

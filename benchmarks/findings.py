@@ -13,8 +13,9 @@ import edits
 import numpy as np
 
 from tenpast.assessment.clock import Clock
-from tenpast.assessment.engine import ClockEngine, assess, read_finished
+from tenpast.assessment.engine import ClockEngine, assess
 from tenpast.clock.model import ClockModel
+from tenpast.study.labeller import Labeller
 from tenpast_protocols.files import read_drawings
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.setup import Setup
@@ -167,8 +168,8 @@ EDITS = {
 }
 
 
-def codes(drawing, model):
-    return {finding["code"] for finding in read_finished(drawing, Setup(), model)[1]["findings"]}
+def codes(drawing):
+    return {finding["code"] for finding in Labeller().read(drawing, Setup()).assessment["findings"]}
 
 
 def given_truth(drawing):
@@ -184,20 +185,20 @@ def seconds_to_assess(drawing, model):
     return min(timeit.repeat(engine.assessment, number=1, repeat=3))
 
 
-def after(edit, drawings, model):
+def after(edit, drawings):
     editors = (edits.Editor(timed(drawing)) for drawing in drawings)
-    return [codes(editor.result(), model) for editor in editors if edit(editor) is not False]
+    return [codes(editor.result()) for editor in editors if edit(editor) is not False]
 
 
 def main(paths):
     model = ClockModel.load()
     clean = [drawing for path in paths for drawing in read_drawings(Path(path)) if is_clean(drawing)]
-    plain = [codes(drawing, model) for drawing in clean]
-    right = after(lambda clock: set_hands(clock, 11, 2), clean, model)
+    plain = [codes(drawing) for drawing in clean]
+    right = after(lambda clock: set_hands(clock, 11, 2), clean)
     print("| Finding | Raised by its edit | Raised on clean clocks |\n|---|---|---|")
     raised = total = 0
     for code, edit in EDITS.items():
-        hits = [code in each for each in after(edit, clean, model)]
+        hits = [code in each for each in after(edit, clean)]
         baseline = right if code in ("wrong_time", "hand_to_10", "hand_lengths") else plain
         alarms = sum(code in each for each in baseline)
         print(f"| `{code}` | {sum(hits)}/{len(hits)} ({np.mean(hits):.0%}) | {alarms}/{len(baseline)} |")

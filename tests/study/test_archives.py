@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from tests.rig.files import CSK, UNIPEN, invoke, labels, succeed
 
-from tenpast.cli.labelled import read_files
 from tenpast.study import batch
 
 
@@ -34,10 +33,8 @@ def test_a_unipen_set_is_read_once_packed_or_not(tmp_path):
         path.write_text(text)
     shutil.make_archive(tmp_path / "packed/set", "xztar", tmp_path, "set")
     shutil.copy(tmp_path / "packed/set.tar.xz", tmp_path / "set")
-    assert [[each.id for each in read_files([tmp_path / name])] for name in ("set", "packed")] == [
-        ["a"],
-        ["a"],
-    ]
+    for name in ("set", "packed"):
+        assert [each["id"] for each in labels(tmp_path / name)] == ["a"]
 
 
 def test_several_processes_give_what_one_does(recordings, clock_file, monkeypatch):

@@ -15,8 +15,8 @@ from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS
 from tenpast.recognizer import Recognition
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.ink import Drawing, Stroke, Units
-from tenpast_protocols.recording import Recording, recording_of
+from tenpast_protocols.ink import Stroke, Units
+from tenpast_protocols.recording import Recording
 from tenpast_protocols.setup import DEFAULT_TARGET, Form, Outcome, Setup
 from tenpast_protocols.symbols import Json, Reading, Symbol
 
@@ -97,23 +97,15 @@ class ClockEngine(engine.ClockEngine):
         return assess(Clock(self._drawn, self._latest, setup, self.units, self.recording, self._finished))
 
 
-def read_finished(drawing: Drawing, setup: Setup, model: ClockModel | None = None) -> tuple[Reading, Json]:
-    reader = ClockEngine.for_form(setup.form, model)
-    reader.units = drawing.units
-    reader.recording = recording_of(drawing, setup)
-    reader.extend(drawing.strokes)
-    if setup.held or setup.excluded:
-        reader.hold(setup.held, setup.excluded)
-    return reader.finish(setup.outcome), reader.assessment(setup.attempt)
-
-
 def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
     model = ClockModel.load(path)
 
     def warm_up() -> None:
         warming.warm_up(model)
-        ink = Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24])
-        labels = Symbol("face", (0,)), Symbol("numeral", (1,), value=1)
-        read_finished(Drawing("", ink), Setup(held=labels), model)
+        reader = ClockEngine(model)
+        reader.extend([Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24])])
+        reader.hold([Symbol("face", (0,)), Symbol("numeral", (1,), value=1)])
+        reader.finish()
+        reader.assessment()
 
     return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS)

@@ -118,7 +118,7 @@ class Results:
         """A signed version, by default the latest. With none, the draft."""
         if number is None and not test.signed:
             return self.draft(test)
-        return signed.read(self._book.path, test, number) | {"signed": summary(test)["signed"]}
+        return signed_version(self._book, test, number)
 
     def examples(self, mode: str = CLOCK) -> Iterator[Json]:
         """Corrected drawings as ink JSON, each correction beside what it overruled. No one is named."""
@@ -188,6 +188,11 @@ class Results:
         self._work[folio.id] = work
         if len(self._work) > _KEPT:
             self._work.popitem(last=False)
+
+
+def signed_version(book: Casebook, test: Test, number: int | None = None) -> Json:
+    """By default the latest. It needs no recognizer."""
+    return signed.read(book.path, test, number) | {"signed": summary(test)["signed"]}
 
 
 def summary(test: Test) -> Json:

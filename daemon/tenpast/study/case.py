@@ -17,7 +17,7 @@ from tenpast_protocols.files.journal import origin_of
 from tenpast_protocols.files.units import Ink, Scale
 from tenpast_protocols.ink import Drawing
 from tenpast_protocols.recording import recording_of
-from tenpast_protocols.setup import Setup
+from tenpast_protocols.setup import CLOCK, Setup
 from tenpast_protocols.symbols import Json, Symbol
 
 
@@ -80,10 +80,10 @@ class Case:
         if self.signed:
             return self.signed.result
         result = self.options.labeller.read(self.drawing, self.setup)
-        if result.assessment and "t" in self.drawing.guessed:
+        if self.setup.mode == CLOCK and "t" in self.drawing.guessed:
             self.asides.append(NO_TIME_UNIT)
         if self.is_blank and self.setup.outcome not in ("refused", "gave_up"):
-            return replace(result, assessment={})
+            return Result(result.model, result.reading)
         return result
 
     @property

@@ -1,7 +1,8 @@
 """Reading a finished drawing in any mode."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,8 +20,12 @@ from tenpast_protocols.symbols import Json, Reading
 class Result:
     model: str
     reading: Reading
-    assessment: Json
-    """Empty unless it is a clock."""
+    assess: Callable[[], Json] = dict
+
+    @cached_property
+    def assessment(self) -> Json:
+        """Empty unless it is a clock. It costs more than the labels, and many exports never ask."""
+        return self.assess()
 
 
 @dataclass(frozen=True)
@@ -58,10 +63,11 @@ class Labeller:
         if setup.held or setup.excluded:
             recognizer.hold(setup.held, setup.excluded)
         if setup.mode != CLOCK:
-            return Result(recognition.model, recognizer.finish(), {})
+            return Result(recognition.model, recognizer.finish())
         assessor = cast(Assessor, recognizer)
         assessor.units, assessor.recording = drawing.units, recording_of(drawing, setup)
-        return Result(recognition.model, assessor.finish(setup.outcome), assessor.assessment(setup.attempt))
+        reading = assessor.finish(setup.outcome)
+        return Result(recognition.model, reading, partial(assessor.assessment, setup.attempt))
 
 
 @lru_cache(maxsize=16)

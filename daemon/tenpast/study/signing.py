@@ -32,7 +32,7 @@ def signed_result(filed: Filed, drawing: RecordedDrawing) -> Signed | None:
         return None
     reading = Reading(len(drawing.strokes), symbols, then["quarter_turns"])
     assessment = {name: then[name] for name in _ASSESSMENT if name in then}
-    return Signed(signed["version"], Result(signed["model"], reading, assessment))
+    return Signed(signed["version"], Result(signed["model"], reading, lambda: assessment))
 
 
 def _same_ink(then: Json, filed: Filed, drawing: RecordedDrawing) -> bool:

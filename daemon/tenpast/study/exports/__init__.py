@@ -1,18 +1,20 @@
 """One module for each family of formats that `export` writes."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tenpast.study.exports.export import Export
+if TYPE_CHECKING:
+    from tenpast.study.exports.export import Export
 
-_MODULES = {
+FORMATS = {
     **dict.fromkeys(("jsonl", "json", "inkml", "svc"), "ink"),
-    **dict.fromkeys(("svg", "png"), "pictures"),
     **dict.fromkeys(("csv", "samples", "strokes", "symbols", "measures", "notes"), "tables"),
     **{name: name for name in ("redcap", "bids", "fhir")},
+    **dict.fromkeys(("svg", "png"), "pictures"),
 }
+"""Each one's module, which is imported only when it is needed."""
 
 
-def find_export(name: str) -> Export[Any]:
-    export: Export[Any] = import_module(f"{__name__}.{_MODULES[name]}").EXPORTS[name]
+def find_export(name: str) -> "Export[Any]":
+    export: Export[Any] = import_module(f"{__name__}.{FORMATS[name]}").EXPORTS[name]
     return export
