@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from tests.rig.files import SAMPLES, SVC, read, samples
 
 from tenpast_protocols.files.cells import inert, original
-from tenpast_protocols.files.ink_json import to_json
+from tenpast_protocols.files.ink_json import dumps, to_json
 from tenpast_protocols.files.inkml_writer import to_inkml
+from tenpast_protocols.files.samples import numerals
 from tenpast_protocols.files.svc import to_svc
 from tenpast_protocols.files.units import Scale
 from tenpast_protocols.ink import CHANNELS, Drawing, Origin, Stroke
 from tenpast_protocols.symbols import Alternative, Symbol
 
-LOSSLESS = {"a.json": lambda drawing: json.dumps(to_json(drawing)), "a.inkml": to_inkml}
+LOSSLESS = {"a.json": dumps, "a.inkml": to_inkml}
 NUMBERS = st.integers(-(10**9), 10**9).map(lambda number: number / 1000)
 
 
@@ -76,6 +77,18 @@ def test_real_svc_files_come_back_as_they_were(data_dir, tmp_path):
     for path in sorted((data_dir / "formats/svc").iterdir()):
         written = to_svc(*read(tmp_path, path.name, path.read_bytes()))
         assert np.array_equal(np.loadtxt(written.splitlines()[1:]), np.loadtxt(path, skiprows=1)), path
+
+
+def test_numbers_are_written_to_fifteen_digits():
+    dice = np.random.default_rng(0)
+    long = dice.normal(size=2000) * 10.0 ** dice.integers(-8, 15, 2000)
+    for values in (long, long.round(), long.round(6), np.nextafter(long.round(3), np.inf), long[:0]):
+        assert numerals(values) == [f"{value + 0.0:.15g}" for value in values]
+    assert numerals(np.array([np.nan, -0.0, 0.1 + 0.2]), "n/a") == ["n/a", "0", "0.3"]
+
+
+def test_a_name_that_is_not_unicode_can_be_written():
+    assert json.loads(dumps(Drawing("caf\udce9", ())))["id"] == "caf\udce9"
 
 
 @given(st.text("'=+-@ \ta1"))

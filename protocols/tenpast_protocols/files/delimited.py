@@ -27,6 +27,9 @@ _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _LIFT_STEPS = 5
 """With nothing else to go by, a silence this many times the usual step is a lifted pen."""
 
+Texts = dict[str, list[str]]
+"""Each column's cells."""
+
 
 def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
@@ -42,10 +45,15 @@ def read_delimited(path: Path, truth: bool) -> Iterator[Drawing | InkError]:
                 raise InkError(f"the rows of {' '.join(identity)[:80]} are not together; sort the file")
             seen.add(identity)
             most = min(MAX_ROWS, MAX_CELLS // len(header))
-            own = list(islice(group, most + 1))
-            check_rows(len(own), most)
+            # In one flat list, as the garbage collector would walk a list for each row again and again.
+            lines: list[int] = []
+            cells: list[str] = []
+            for line, own in islice(group, most + 1):
+                lines.append(line)
+                cells += own
+            check_rows(len(lines), most)
             try:
-                yield layout.drawing(own, path.stem)
+                yield layout.drawing(lines, cells, "-".join([path.stem, *filter(None, identity)]))
             except InkError as error:
                 yield InkError(f"{path}: {error}")
     if not seen:
@@ -67,7 +75,7 @@ def _fitted(rows: Iterator[Row], width: int) -> Iterator[Row]:
 
 class _Layout:
     def __init__(self, header: list[str], separator: str, opening: list[list[str]]) -> None:
-        self._separator = separator
+        self._width, self._separator = len(header), separator
         known = [(*meaning, place) for place, title in enumerate(header) if (meaning := meaning_of(title))]
         if len({each[:3] for each in known}) < len(known):
             raise InkError("two columns have the same name")
@@ -83,9 +91,8 @@ class _Layout:
     def identity(self, row: Row) -> tuple[str, ...]:
         return tuple([row[1][place].strip() for place in self._identifying]) if self._identifying else ()
 
-    def drawing(self, rows: list[Row], stem: str) -> Drawing:
-        lines, cells = [number for number, _ in rows], list(zip(*(cells for _, cells in rows), strict=True))
-        texts = {name: cells[place] for name, place in self._places.items()}
+    def drawing(self, lines: list[int], cells: list[str], default_id: str) -> Drawing:
+        texts = {name: cells[place :: self._width] for name, place in self._places.items()}
         said = {name: text_of(column[0]) for name, column in texts.items()}
         channels = {
             name: texts[name] for name in CHANNELS if name in texts and (name in "xy" or any(texts[name]))
@@ -96,12 +103,11 @@ class _Layout:
         runs, columns = split(*_pen(texts, columns, lines)), divide(columns, divisors | guessed)
         if "stroke" in texts:
             _check_one_drawing([(lines[own.start], texts["stroke"][own.start]) for down, own in runs if down])
-        strokes, air = assemble((down, _stroke(columns, own)) for down, own in runs)
+        strokes, air = assemble(_cut(columns, runs))
         origin = Origin(
             participant=said.get("participant"), visit=said.get("visit"), condition=said.get("condition")
         )
-        stated = [each for each in (said.get("id"), said.get("drawing")) if each]
-        name = "-".join(stated or [stem, *filter(None, self.identity(rows[0]))])
+        name = "-".join(filter(None, (said.get("id"), said.get("drawing")))) or default_id
         writer = said.get("writer") or origin.participant
         return Drawing(name, strokes, units, None, writer, said.get("group"), air, guessed, origin)
 
@@ -117,18 +123,22 @@ class _Layout:
             return "mm", divisors | {"x": 1 / MILLIMETRES[across], "y": 1 / MILLIMETRES[down]}
         return "px" if across == down == "px" else None, divisors
 
-    def _numbers(self, texts: dict[str, tuple[str, ...]], lines: list[int]) -> Columns:
+    def _numbers(self, texts: Texts, lines: list[int]) -> Columns:
         with suppress(ValueError):
-            columns = {name: np.array(cells, np.float64) for name, cells in texts.items()}
+            columns = {
+                name: np.fromiter(map(float, cells), float, len(cells)) for name, cells in texts.items()
+            }
             if all(np.isfinite(values).all() for values in columns.values()):
                 return columns
         commas = [cell.strip() for cells in texts.values() for cell in cells if "," in cell]
         if commas and self._separator != ";" and all(map(_THOUSANDS.fullmatch, commas)):
             raise InkError(f"the comma in {commas[0]} may mark thousands or decimals; save plain numbers")
-        return {
-            name: np.array([_number(name, cell, line) for cell, line in zip(cells, lines, strict=True)])
-            for name, cells in texts.items()
-        }
+        columns = {name: np.fromiter(map(_number, cells), float, len(cells)) for name, cells in texts.items()}
+        for name, values in columns.items():
+            if (wrong := ~np.isfinite(values) if name in "xy" else np.isinf(values)).any():
+                place = wrong.argmax()
+                raise InkError(f"line {lines[place]}: {name} is {texts[name][place][:20]!r}, not a number")
+        return columns
 
 
 def _check_one_drawing(strokes: list[tuple[int, str]]) -> None:
@@ -143,33 +153,31 @@ def _check_one_drawing(strokes: list[tuple[int, str]]) -> None:
             )
 
 
-def _stroke(columns: Columns, rows: slice) -> Stroke:
-    return Stroke(**{name: each[rows] for name, each in columns.items() if not np.isnan(each[rows]).all()})
+def _cut(columns: Columns, runs: list[tuple[bool, slice]]) -> Iterator[tuple[bool, Stroke]]:
+    """A channel may be blank throughout some strokes, which then lack it."""
+    patchy = {name: values for name, values in columns.items() if np.isnan(values).any()}
+    whole = Stroke(**{name: values for name, values in columns.items() if name not in patchy})
+    for down, rows in runs:
+        own = {name: values[rows] for name, values in patchy.items() if not np.isnan(values[rows]).all()}
+        yield down, whole.piece(rows).changed(**own)
 
 
-def _number(name: str, cell: str, line: int) -> float:
-    """NaN for a blank, which x and y may not be."""
-    with suppress(ValueError):
-        value = (
-            np.nan
-            if cell.strip().lower() in BLANKS
-            else float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        )
-        if abs(value) < np.inf or (value != value and name not in "xy"):
-            return value
-    raise InkError(f"line {line}: {name} is {cell[:20]!r}, not a number")
+def _number(cell: str) -> float:
+    """NaN for a blank, and infinity for what is no number."""
+    try:
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-")) if cell else np.nan
+    except ValueError:
+        return np.nan if cell.strip().lower() in BLANKS else np.inf
 
 
-def _distinct(cells: tuple[str, ...]) -> tuple[list[str], NDArray[np.intp]]:
+def _distinct(cells: list[str]) -> tuple[list[str], NDArray[np.intp]]:
     """A column's few words, in lower case, and which of them each cell has."""
     words: dict[str, int] = {}
     places = {cell: words.setdefault(cell.strip(), len(words)) for cell in dict.fromkeys(cells)}
     return [word.lower() for word in words], np.array(list(map(places.__getitem__, cells)))
 
 
-def _pen(
-    texts: dict[str, tuple[str, ...]], columns: Columns, lines: list[int]
-) -> tuple[Flags, Floats | None]:
+def _pen(texts: Texts, columns: Columns, lines: list[int]) -> tuple[Flags, Floats | None]:
     """Whether each sample is on the page, and numbers that change between strokes."""
     numbers, down = None, np.ones(len(lines), bool)
     if "stroke" in texts:

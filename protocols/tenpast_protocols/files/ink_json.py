@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, TextIO, TypeVar
 
 import msgspec
 
@@ -18,8 +18,10 @@ from tenpast_protocols.symbols import Json, Symbol
 
 MAX_DRAWING_CHARACTERS = 128 * 2**20
 
+T = TypeVar("T")
 
-class _Stroke(msgspec.Struct):
+
+class _Stroke(msgspec.Struct, gc=False):
     x: list[float]
     y: list[float]
     t: list[float] | None = None
@@ -49,7 +51,7 @@ class _Drawing(msgspec.Struct):
     origin: Origin = Origin()
 
 
-class _Truth(msgspec.Struct):
+class _Labelled(_Drawing):
     symbols: tuple[Symbol, ...] | None = None
 
 
@@ -77,13 +79,10 @@ def lines_to_parse(path: Path, truth: bool) -> Iterator[Callable[[], Drawing | I
         yield partial(InkError, f"{path}: the file is empty")
 
 
-def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
+def from_json(text: str, default_id: str, truth: bool = True) -> Drawing:
     """With `truth` false, the drawing's own symbols are not looked at."""
-    try:
-        parsed = msgspec.convert(fields, _Drawing)
-        symbols = msgspec.convert(fields, _Truth).symbols if truth else None
-    except msgspec.ValidationError as error:
-        raise InkError(f"not ink JSON: {error}") from None
+    parsed = _load(text, _Labelled if truth else _Drawing, "ink JSON")
+    symbols = parsed.symbols if isinstance(parsed, _Labelled) else None
     check_runs(len(parsed.strokes) + len(parsed.air))
     strokes = tuple(_stroke(f"stroke {index}", stroke) for index, stroke in enumerate(parsed.strokes))
     air = {each.before: _stroke(f"the air before stroke {each.before}", each) for each in parsed.air}
@@ -99,16 +98,17 @@ def from_json(fields: Any, default_id: str, truth: bool = True) -> Drawing:
     return Drawing(*common)
 
 
-def from_header(text: str, default_id: str) -> Drawing:
-    """For another format that carries a drawing's details, without its ink, as ink JSON."""
-    return from_json(_loads(text), default_id, truth=False)
-
-
 def symbol_from(text: str, strokes: int) -> Symbol:
-    try:
-        return _check(msgspec.convert(_loads(text), Symbol), strokes)
-    except msgspec.ValidationError as error:
-        raise InkError(f"not a symbol: {error}") from None
+    return _check(_load(text, Symbol, "a symbol"), strokes)
+
+
+def dumps(drawing: Drawing) -> str:
+    """Msgspec writes numbers ten times sooner, but refuses some text that a file's name can hold."""
+    fields = {
+        name: value if name in ("strokes", "air") else msgspec.Raw(json.dumps(value, separators=(",", ":")))
+        for name, value in to_json(drawing).items()
+    }
+    return msgspec.json.encode(fields).decode()
 
 
 def to_json(drawing: Drawing) -> Json:
@@ -141,19 +141,21 @@ def _open(path: Path) -> TextIO:
 
 def _parse(text: str, where: str, default_id: str, truth: bool) -> Drawing | InkError:
     try:
-        return from_json(_loads(text), default_id, truth)
+        return from_json(text, default_id, truth)
     except ValueError as error:
         return InkError(f"{where}: {error}")
 
 
-def _loads(text: str) -> Any:
+def _load(text: str, shape: type[T], what: str) -> T:
     if len(text) > MAX_DRAWING_CHARACTERS:
         raise InkError(f"a drawing may take at most {MAX_DRAWING_CHARACTERS >> 20} MiB")
     check_runs(text.count('"x"') // 2)  # before the cost of parsing; a stroke's corrected path has one too
     try:
         with suppress(msgspec.DecodeError):  # quicker, but it can't say which number is NaN
-            return msgspec.json.decode(text)
-        return json.loads(text.encode())
+            return msgspec.json.decode(text, type=shape)
+        return msgspec.convert(json.loads(text.encode()), shape)
+    except msgspec.ValidationError as error:
+        raise InkError(f"not {what}: {error}") from None
     except UnicodeError:
         raise InkError("not UTF-8 text") from None
     except RecursionError:

@@ -76,7 +76,7 @@ class _Document:
         strokes, air = assemble((down, Stroke(**divide(run, guessed))) for down, run in self._runs)
         symbols = tuple(filter(None, map(self._symbol, self._labelled))) if truth else ()
         if header := _annotation(self._ink, OURS):
-            drawing = ink_json.from_header(header, stem)
+            drawing = ink_json.from_json(header, stem, truth=False)
         else:
             origin = Origin(began=_unix_time(self._used[0].timestamp) if self._used else None)
             drawing = Drawing(stem, (), writer=_annotation(self._ink, "writer"), origin=origin)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -19,11 +20,13 @@ MAX_CHANNELS = 64
 MAX_TRACE_CHARACTERS = 16 * 2**20
 
 _DEGREES = {"deg": 1, "": 1, "rad": 180 / math.pi}
-_VALUE = re.compile(
-    r"""\s*(?:([!'"])\s*)?(-?(?:#[0-9A-Fa-f]{1,16}|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])|\s*(\S)""",
+_TOKEN = re.compile(
+    r""",|(?:[!'"]\s*)?(?:-?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|#[0-9A-Fa-f]{1,16})|[TF*?])|\S""",
     re.ASCII,
 )
+"""The end of a point, a value with any prefix, or else one stray character."""
 _WORDS = {"T": 1.0, "F": 0.0}
+_LONE_TOKENS = set(",0123456789TF*?")
 
 
 @dataclass(frozen=True)
@@ -59,44 +62,64 @@ class TraceFormat:
     def decode(self, text: str) -> Columns:
         if len(text) > MAX_TRACE_CHARACTERS:
             raise InkError(f"a trace may take at most {MAX_TRACE_CHARACTERS >> 20} MiB")
-        points = [point for point in text.split(",") if point.strip()]
+        points = list(filter(None, map(str.strip, text.split(","))))
+        given: Iterable[tuple[Channel, Floats]]
         try:
             rows = np.loadtxt(points, comments=None, ndmin=2) if points else np.empty((0, len(self.channels)))
         except ValueError:
-            rows = self._decode_slowly(points)
-        # Some corpora declare a channel that they don't have, or have one that they don't declare.
-        columns = {c.name: row / c.divisor for c, row in zip(self.channels, rows.T, strict=False) if c.name}
+            given = self._decode_tokens(points)
+        else:
+            # Some corpora declare a channel that they don't have, or have one that they don't declare.
+            given = zip(self.channels, rows.T, strict=False)
+        columns = {channel.name: values / channel.divisor for channel, values in given if channel.name}
         if "x" not in columns or "y" not in columns:
             raise InkError("a trace's points lack X or Y")
         return columns
 
-    def _decode_slowly(self, points: list[str]) -> Floats:
-        """Values may be differences, or differences of differences, until another prefix says otherwise."""
-        count = len(self.channels)
-        last, modes = [channel.default for channel in self.channels], ["!"] * count
-        steps, turns = [0.0] * count, [0.0] * count
-        rows, width = np.empty((len(points), count)), None
-        for row, point in zip(rows, points, strict=True):
-            values = _VALUE.findall(point.strip())
-            given = min(len(values), self.regular)
-            if any(stray for *_, stray in values) or given != (width := width or given):
-                raise InkError(f"the point {point.strip()[:40]!r} doesn't fit its trace's channels")
-            for place, (prefix, word, _) in enumerate(values[:count]):
-                mode = modes[place] = prefix or modes[place]
-                if word == "?":
-                    continue
-                before, step = last[place], steps[place]
-                if mode == "!":
-                    last[place] = before if word == "*" else _value(word)
-                    steps[place] = last[place] - before
-                else:
-                    if word != "*" or mode == '"':
-                        amount = turns[place] if word == "*" else _value(word)
-                        steps[place] = amount + (step if mode == '"' else 0)
-                    last[place] += steps[place]
-                turns[place] = steps[place] - step
-            row[:] = last
-        return rows if width == self.regular else rows[:, :width]
+    def _decode_tokens(self, points: list[str]) -> Iterator[tuple[Channel, Floats]]:
+        """For a trace that is more than a table of plain numbers."""
+        found = _TOKEN.findall(",".join(points) + ",")
+        strays = {token for token in set(found) if len(token) == 1} - _LONE_TOKENS
+        tokens = np.array(found, object)
+        ends = np.flatnonzero(tokens == ",")
+        starts = np.concatenate([[0], ends[:-1] + 1])
+        widths = np.minimum(ends - starts, self.regular)
+        misfits = widths != widths[0]
+        if strays:
+            misfits[ends.searchsorted(next(at for at, token in enumerate(found) if token in strays))] = True
+        if misfits.any():
+            raise InkError(f"the point {points[misfits.argmax()][:40]!r} doesn't fit its trace's channels")
+        present = self.channels if widths[0] == self.regular else self.channels[: widths[0]]
+        for place in {channel.name: at for at, channel in enumerate(present) if channel.name}.values():
+            # A point that leaves a channel out has only its comma to offer.
+            own = tokens[np.minimum(starts + place, ends)].tolist()
+            yield present[place], np.fromiter(_followed(own, present[place].default), float, len(own))
+
+
+def _followed(tokens: list[str], value: float) -> Iterator[float]:
+    """A channel's values may be differences, or differences of those, until a prefix says otherwise."""
+    meanings = {token: _meaning(token) for token in set(tokens)}
+    mode, step, turn = "!", 0.0, 0.0
+    for prefix, is_known, amount in map(meanings.__getitem__, tokens):
+        mode = prefix or mode
+        if is_known:
+            before = step
+            if mode == "!":
+                step, value = (0.0, value) if amount is None else (amount - value, amount)
+            else:
+                if mode == '"':
+                    step += turn if amount is None else amount
+                elif amount is not None:
+                    step = amount
+                value += step
+            turn = step - before
+        yield value
+
+
+def _meaning(token: str) -> tuple[str, bool, float | None]:
+    """Its prefix, whether it says anything of the value, and its number unless that is "the same again"."""
+    prefix, word = (token[0], token[1:].lstrip()) if token[0] in "!'\"" else ("", token)
+    return prefix, word not in ",?", None if word in ",?*" else _value(word)
 
 
 def _value(word: str) -> float:

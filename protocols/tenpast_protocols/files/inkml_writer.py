@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from tenpast_protocols.files import ink_json
 from tenpast_protocols.files.inkml import OURS
 from tenpast_protocols.files.inkml_traces import NAMES
-from tenpast_protocols.files.samples import numerals
+from tenpast_protocols.files.samples import numerals, tabulate
 from tenpast_protocols.files.units import as_found
-from tenpast_protocols.ink import Drawing
+from tenpast_protocols.ink import CHANNELS, Drawing
 from tenpast_protocols.symbols import Symbol
 
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -25,9 +25,10 @@ def to_inkml(drawing: Drawing) -> str:
     if drawing.writer:
         _annotate(ink, "writer", drawing.writer)
     contexts: dict[tuple[str, ...], str] = {}
-    for index, down, stroke in as_found(drawing).runs():
-        channels = stroke.channels()
-        if (names := tuple(channels)) not in contexts:
+    columns = tabulate(as_found(drawing))
+    cells, end = {name: numerals(columns[name]) for name in CHANNELS if name in columns}, 0
+    for index, down, stroke in drawing.runs():
+        if (names := tuple(stroke.channels())) not in contexts:
             contexts[names] = f"context{len(contexts)}"
             stated = SubElement(
                 SubElement(definitions, "context", {"xml:id": contexts[names]}), "traceFormat"
@@ -38,7 +39,8 @@ def to_inkml(drawing: Drawing) -> str:
                 )
         identity = {"xml:id": f"t{index}"} if down else {"type": "penUp"}
         trace = SubElement(ink, "trace", identity, contextRef=f"#{contexts[names]}")
-        trace.text = ", ".join(map(" ".join, zip(*map(numerals, channels.values()), strict=True)))
+        start, end = end, end + len(stroke)
+        trace.text = ", ".join(map(" ".join, zip(*(cells[name][start:end] for name in names), strict=True)))
     for symbol in drawing.symbols or ():
         _add_symbol(SubElement(ink, "traceGroup"), symbol)
     indent(ink)

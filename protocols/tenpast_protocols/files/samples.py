@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +16,8 @@ MAX_ROWS = 1_000_000
 """Of one drawing."""
 MAX_RUNS = 200_000
 """Of samples on or above the page, in one drawing."""
+_DUST = 3e-16
+"""A relative change too small to alter a fifteenth digit."""
 
 Columns = dict[str, Floats]
 Flags = NDArray[np.bool_]
@@ -89,4 +92,12 @@ def tabulate(drawing: Drawing) -> Columns:
 
 def numerals(values: Floats, missing: str = "") -> list[str]:
     """Fifteen digits are all that a float holds surely, and hide the dust left by a change of unit."""
-    return [f"{value + 0.0:.15g}" if value == value else missing for value in values.tolist()]
+    # Most values have few digits, and for those a JSON encoder gives the same text five times sooner.
+    short = values.round(6) + 0.0
+    texts = (msgspec.json.encode(short.tolist()).decode()[1:-1] + ",").replace(".0,", ",").split(",")
+    size = np.abs(short)
+    is_short = (np.abs(values - short) <= _DUST * size) & (((size >= 1e-4) & (size < 1e9)) | (size == 0))
+    others = np.flatnonzero(~is_short)
+    for place, value in zip(others.tolist(), values[others].tolist(), strict=True):
+        texts[place] = f"{value:.15g}" if value == value else missing
+    return texts[: len(values)]

@@ -58,7 +58,9 @@ def is_header(cells: list[str]) -> bool:
 
 
 def is_units_row(cells: list[str]) -> bool:
-    return any(key(cell) in UNIT_WORDS for cell in cells) and not re.search(r"\d", "".join(cells))
+    """It names some unit, or has only dashes for them."""
+    words = set(map(key, cells)) - {""}
+    return bool(words & UNIT_WORDS.keys() or not words) and not re.search(r"\d", "".join(cells))
 
 
 def with_unit(title: str, unit: str) -> str:

@@ -1,6 +1,5 @@
 """Formats that hold the ink itself."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from tenpast.study.case import Case
 from tenpast.study.exports.export import Export, file_each
 from tenpast_protocols.files.cells import open_text
-from tenpast_protocols.files.ink_json import to_json
+from tenpast_protocols.files.ink_json import dumps
 from tenpast_protocols.files.inkml_writer import to_inkml
 from tenpast_protocols.files.svc import to_svc
 
@@ -16,7 +15,7 @@ from tenpast_protocols.files.svc import to_svc
 def _json(case: Case) -> str:
     """`train` takes the symbols in ink JSON for the truth, so the model's go there only when asked for."""
     drawing = case.labelled if case.options.relabel else case.drawing
-    return json.dumps(to_json(drawing), separators=(",", ":")) + "\n"
+    return dumps(drawing) + "\n"
 
 
 def _line(case: Case) -> str | None:

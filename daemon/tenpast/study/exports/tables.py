@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -106,10 +107,8 @@ def _listed(indices: Iterable[int]) -> str:
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> Lines:
-    lines = []
-    for row in rows:
-        csv.writer(line := io.StringIO()).writerow(map(cell, row))
-        lines.append(line.getvalue())
+    lines: Lines = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(cell, row) for row in rows)
     return lines
 
 
