@@ -71,6 +71,8 @@ def test_srt_reads_the_same_however_it_was_saved(tmp_path, data):
         (SRT.replace("04,000", "02,000").encode(), "line 6: .* ends before it starts"),
         (SRT.replace("3,000 -->", "3,000 ->").encode(), "line 6: the times"),
         (SRT.encode() + b"x" * 3000, "line 6: .*2000"),
+        (SRT.encode() + b"<v " * 300_000, "line 6: .*won't do"),  # patterns that backtrack would never finish
+        (SRT.encode() + b"\n1:" + b"1" * 900_000, "line 6: this cue"),
         (SRT.encode() * 6000, "at most 10,000 cues"),
         (b" " * 2**23, "at most 4 MiB"),
     ],

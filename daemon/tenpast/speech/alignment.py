@@ -1,5 +1,6 @@
 """Which strokes go with each remark, and how far a spoken numeral leads or lags its ink."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -19,7 +20,8 @@ def align(remarks: Sequence[Remark], strokes: Sequence[Stroke], symbols: Sequenc
     for index, stroke in enumerate(strokes):
         if stroke.t is not None and len(stroke):
             spans[index] = stroke.t[0], stroke.t[-1]
-    notes = [_placed(remark, spans) for remark in sorted(remarks, key=lambda remark: remark.start)]
+    ordered = sorted(remarks, key=lambda remark: remark.start)
+    notes = list(map(_note, ordered, _strokes_with(ordered, spans)))
     _pair([numeral for note in notes for numeral in note["numerals"]], symbols, spans[:, 0])
     return notes
 
@@ -32,11 +34,20 @@ def rows(notes: Sequence[Json]) -> Iterator[Json]:
             yield {"note": place} | common | numeral
 
 
-def _placed(remark: Remark, spans: Floats) -> Json:
-    apart = np.maximum(spans[:, 0] - remark.end, remark.start - spans[:, 1])
-    strokes = np.flatnonzero(apart <= 0).tolist()
-    if not strokes and (apart <= REACH_SECONDS).any():
-        strokes = [int(np.nanargmin(apart))]
+def _strokes_with(remarks: list[Remark], spans: Floats) -> Iterator[list[int]]:
+    """For each remark, those being drawn meanwhile, or else the nearest within reach."""
+    starts, ends = np.where(np.isnan(spans), (np.inf, -np.inf), spans).T
+    first, last = float(starts.min(initial=np.inf)), float(ends.max(initial=-np.inf))
+    for remark in remarks:
+        if max(first - remark.end, remark.start - last) > REACH_SECONDS:  # as is most of a long consultation
+            yield []
+            continue
+        apart = np.maximum(starts - remark.end, remark.start - ends)
+        nearest = int(apart.argmin())
+        yield np.flatnonzero(apart <= 0).tolist() or [nearest] * bool(apart[nearest] <= REACH_SECONDS)
+
+
+def _note(remark: Remark, strokes: list[int]) -> Json:
     said = mentions(remark) if remark.spoken else ()
     return {
         "start": round(remark.start, 3),
@@ -61,11 +72,14 @@ def _pair(spoken: list[Json], symbols: Sequence[Symbol], starts: Floats) -> None
         for symbol in symbols
         if symbol.kind == "numeral" and symbol.strokes and not symbol.excluded
     ]
+    by_value = defaultdict(list)
+    for place, (start, symbol) in enumerate(written):
+        by_value[symbol.value].append((start, place))
     pairs = sorted(
-        (abs(start - numeral["said"]), mention, place)
+        (apart, mention, place)
         for mention, numeral in enumerate(spoken)
-        for place, (start, symbol) in enumerate(written)
-        if symbol.value == numeral["value"] and abs(start - numeral["said"]) <= REACH_SECONDS
+        for start, place in by_value[numeral["value"]]
+        if (apart := abs(start - numeral["said"])) <= REACH_SECONDS
     )
     taken: set[int] = set()
     for _, mention, place in pairs:

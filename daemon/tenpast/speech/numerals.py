@@ -1,10 +1,9 @@
 """The numerals named in a remark, in figures or in English, and when each was said."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import numpy as np
 
 from tenpast.speech.remark import Remark
 
@@ -13,7 +12,7 @@ _NAMES = (
     "seventeen eighteen nineteen twenty twenty-one twenty-two twenty-three twenty-four"
 )
 _VALUES = {name: value for value, word in enumerate(_NAMES.split()) for name in (word, str(value))}
-_NUMBER = rf"(?:twenty[- ](?:one|two|three|four)|{'|'.join(_VALUES)})\b"
+_NUMBER = rf"(?:2[0-4]|1?\d|twenty[- ](?:one|two|three|four)|{'|'.join(_NAMES.split())})\b"
 _NO_NUMERAL = (
     rf"(?:{_NUMBER}|half|quarter)(?: minutes)? (?:past|after) {_NUMBER}",  # a time is about the hands
     rf"{_NUMBER} minutes",
@@ -21,7 +20,7 @@ _NO_NUMERAL = (
     r"speaker \d+",
     r"(?:this|that|which|each|no|next|last|other|another|big|small|little|long|short) one\b",
 )
-_MENTION = re.compile(rf"\b(?:{'|'.join(_NO_NUMERAL)}|({_NUMBER}))", re.IGNORECASE | re.ASCII)
+_MENTION = re.compile(rf"\b(?=\w)(?:{'|'.join(_NO_NUMERAL)}|({_NUMBER}))", re.IGNORECASE | re.ASCII)
 
 
 class Mention(NamedTuple):
@@ -33,10 +32,13 @@ class Mention(NamedTuple):
 
 def mentions(remark: Remark) -> Iterator[Mention]:
     text = remark.text
-    known = dict(sorted({0: 0.0, len(text): remark.end - remark.start, **dict(remark.stamps)}.items()))
+    known = {0: 0.0, len(text): remark.end - remark.start, **dict(remark.stamps)}
+    places = sorted(known)
     for match in _MENTION.finditer(text):
         if match[1]:
-            place = max(each for each in known if each <= match.start())
-            stamped = not any(map(str.isalnum, text[place : match.start()]))
-            after = known[place] if stamped else np.interp(match.start(), list(known), list(known.values()))
-            yield Mention(_VALUES[match[1].lower().replace(" ", "-")], remark.start + float(after), stamped)
+            following = bisect_right(places, match.start())
+            place, end = places[following - 1], places[following]
+            stamped, after = not any(map(str.isalnum, text[place : match.start()])), known[place]
+            if not stamped:
+                after += (known[end] - after) / (end - place) * (match.start() - place)
+            yield Mention(_VALUES[match[1].lower().replace(" ", "-")], remark.start + after, stamped)

@@ -17,10 +17,10 @@ MAX_FILE_BYTES = 4 * 2**20
 
 _TIME = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]\d(?:[.,]\d{1,9})?"
 _TIMES = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
-_MEANT_AS_TIMES = re.compile(r"\S{1,40}\s*-->|\d+:\d+\S*\s[^\w:]*\d+:\d+[\d:]*[.,]\d")
+_MEANT_AS_TIMES = re.compile(r"\S{1,40}\s*-->|\d+:\d\S*\s[^\w:]*\d+:\d[\d:]*[.,]\d")
 _MARKUP = re.compile(r"(<(?:/?[A-Za-z]|\d+:)[^<>]*>|\{\\[^{}]*\})")
 _STAMP = re.compile(rf"<({_TIME})>")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 
 
 def read_transcript(path: Path) -> tuple[Remark, ...]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
@@ -102,12 +103,12 @@ def _load(path: Path, modified: int) -> Manifest:
         with path.open(encoding="utf-8-sig") as file:
             header, _, rows = read_table(file, _is_header, "a `file`, `drawing` or `participant`, and more")
             names = _names(header)
-            for line, cells in rows:
+            if len(listed := list(islice(rows, MAX_ROWS + 1))) > MAX_ROWS:
+                raise InkError(f"a manifest may have at most {MAX_ROWS:,} rows")
+            for line, cells in listed:
                 where = f"{path}: line {line}"
                 if any(cells[len(names) :]):
                     raise InkError("it has more cells than the header")
-                if len(manifest.rows) >= MAX_ROWS:
-                    raise InkError(f"a manifest may have at most {MAX_ROWS:,} rows")
                 if stated := _stated(names, cells):
                     manifest._add(line, stated)
     except UnicodeError:

@@ -14,7 +14,7 @@ MILLIMETRES = {"m": 1000, "cm": 10, "mm": 1, "um": 1e-3, "in": 25.4, "pt": 25.4 
 MILLIMETRES |= {"himetric": 0.01}
 SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _PRESSURE_RANGES = (255, 1023, 2047, 4095, 8191, 32767, 65535)
-_QUANTITY = re.compile(r"(\d+\.?\d*|\.\d+)?\s*([a-z]+)")
+_QUANTITY = re.compile(r"(\d+(?:\.\d*)?|\.\d+)?\s*([a-z]+)")
 
 Ink = TypeVar("Ink", bound=Drawing)
 
