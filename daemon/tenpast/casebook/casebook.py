@@ -2,13 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from tenpast.casebook import entries
-from tenpast.casebook.entries import AnyEntry, Change, Erase, Undo
+from tenpast.casebook.entries import AnyEntry, Change, Correct, Erase, Undo
 from tenpast.casebook.filing import Filing
 from tenpast_drivers import storage
 from tenpast_protocols.errors import FilingError, TenpastError
@@ -32,7 +32,7 @@ class Casebook:
         """Those that can be undone, oldest first, each with the ids that it concerns."""
         self._standing: list[AnyEntry] = []
         self._seen: set[str] = set()
-        self._load()
+        self._load(self.read())
 
     def has_seen(self, change: Change) -> bool:
         return change.change in self._seen
@@ -59,10 +59,10 @@ class Casebook:
         """Every entry in the file, undone or not."""
         return list(self._decode(self.path.read_bytes() if self.path.exists() else b""))
 
-    def rewrite(self, kept: Iterable[AnyEntry]) -> None:
+    def rewrite(self, kept: list[AnyEntry]) -> None:
         storage.save(self.path, b"".join(framing.seal(_pack(entry)) for entry in kept))
         self.filing, self.changes, self._standing = Filing(), {}, []
-        self._load()
+        self._load(kept)
 
     def journal_path(self, journal: str) -> Path:
         return self.journals / f"{journal}.tpj"
@@ -87,19 +87,17 @@ class Casebook:
         if undo.undoes not in self.changes:
             raise FilingError(f"there is no change {undo.undoes} to undo")
         change, touched = self.changes[undo.undoes]
-        kept, filing = [entry for entry in self._standing if entry is not change], Filing()
-        try:
-            for entry in kept:
-                filing.apply(entry)
-        except FilingError as error:
-            raise FilingError(f"that can't be undone, as later filing depends on it: {error}") from None
-        self.filing, self._standing = filing, kept
+        kept = [entry for entry in self._standing if entry is not change]
+        if isinstance(change, Correct):  # the usual case, and no filing rests on it
+            self.filing.correct_afresh(set(change.refs), (each for each in kept if type(each) is Correct))
+        else:
+            self.filing = _filed_again(kept)
+        self._standing = kept
         del self.changes[undo.undoes]
         self._seen.add(undo.change)
         return touched
 
-    def _load(self) -> None:
-        read = self.read()
+    def _load(self, read: list[AnyEntry]) -> None:
         undos = [entry for entry in read if isinstance(entry, Undo)]
         self._seen = {name for undo in undos for name in (undo.change, undo.undoes)}
         skipped = set(self._seen)
@@ -118,6 +116,16 @@ class Casebook:
                 yield _unpack(framing.unseal(frame))
             except (ValueError, msgspec.DecodeError):
                 self.damaged = True
+
+
+def _filed_again(kept: list[AnyEntry]) -> Filing:
+    filing = Filing()
+    try:
+        for entry in kept:
+            filing.apply(entry)
+    except FilingError as error:
+        raise FilingError(f"that can't be undone, as later filing depends on it: {error}") from None
+    return filing
 
 
 def casebooks(data_dir: Path) -> list[Casebook]:

@@ -92,7 +92,7 @@ def erase_ink(book: Casebook, entry: Erase) -> None:
 def erase_signed(book: Casebook, entry: Erase) -> None:
     """Another test may have been signed while it held this ink by mistake. This can run in a thread."""
     folder, journals = book.path.parent, {part.journal.encode() for part in entry.parts}
-    for path in sorted(folder.iterdir()):
+    for path in list(folder.iterdir()):
         if entry.test and re.fullmatch(rf"\.?{re.escape(entry.test)}\.v\d+\.json(\.new)?", path.name):
             path.unlink()
         elif ".json" in path.suffixes:

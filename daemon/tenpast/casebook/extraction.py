@@ -32,7 +32,7 @@ def extract(book: Casebook, tests: Collection[Test], data_dir: Path) -> None:
             frozen = msgspec.json.encode(struck_result(result, foreign) or result)
             storage.save(signed.path(copy.path, test.id, version), frozen)
     in_order = (test for test in book.filing.tests.values() if test in tests)
-    copy.rewrite(entry for test in in_order for entry in _entries(book.filing, test))
+    copy.rewrite([entry for test in in_order for entry in _entries(book.filing, test)])
 
 
 def _entries(filing: Filing, test: Test) -> Iterator[entries.AnyEntry]:

@@ -1,5 +1,6 @@
 """What a run of entries adds up to. Journals are never rewritten: a drawing only points into them."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from tenpast.casebook import entries
@@ -8,7 +9,7 @@ from tenpast_protocols.errors import FilingError
 from tenpast_protocols.setup import CLOCK, Form, Outcome, Rim
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Test:
     id: str
     participant: str
@@ -25,7 +26,7 @@ class Test:
     notes: list[entries.Annotation] = field(default_factory=list)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Folio:
     """A drawing as it is filed. Until it is split or joined, that is one whole journal."""
 
@@ -89,11 +90,7 @@ class Filing:
                 )
             case entries.Correct():
                 self.folio(entry.drawing)
-                for ref in entry.refs:
-                    standing = (
-                        each for each in self.corrections.get(ref, ()) if not entry.displaces(each, ref)
-                    )
-                    self.corrections[ref] = [*standing, entry]
+                self._correct(entry, entry.refs)
             case entries.ChooseAttempt():
                 self.folio(entry.drawing).attempt = entry.attempt
             case entries.Vouch():
@@ -108,6 +105,13 @@ class Filing:
             case entries.Erase():
                 self._erase(entry)
         return set(self._touched)
+
+    def correct_afresh(self, refs: Collection[Ref], made: Iterable[entries.Correct]) -> None:
+        """As if these were the only corrections that had ever been made to those strokes."""
+        for ref in refs:
+            self.corrections.pop(ref, None)
+        for entry in made:
+            self._correct(entry, (ref for ref in entry.refs if ref in refs))
 
     def boundaries(self) -> list[float]:
         """When tests began and finished, erased ones too."""
@@ -166,6 +170,11 @@ class Filing:
         test.participant = test.participant if entry.participant is None else entry.participant
         test.visit = test.visit if entry.visit is None else entry.visit
         test.outcome = entry.outcome or test.outcome
+
+    def _correct(self, entry: entries.Correct, refs: Iterable[Ref]) -> None:
+        for ref in refs:
+            standing = (each for each in self.corrections.get(ref, ()) if not entry.displaces(each, ref))
+            self.corrections[ref] = [*standing, entry]
 
     def _annotate(self, owner: Test | Folio, entry: entries.Annotation) -> None:
         if isinstance(entry, entries.Transcript):
