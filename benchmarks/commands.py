@@ -1,22 +1,23 @@
-"""Time each reader, export and mode, the report and the list of tests, at a usual size and at ten times that.
+"""Time each reader, export, mode and command, at a usual size and at ten times that.
 
 python -m benchmarks.commands [WORD...]    # only the jobs with such a word in their names
 
-The ink is simulated. Commands run in this process, on one core, so starting is not counted.
+The ink is simulated. Each figure is the best of up to five runs. It is CPU time in this process, on one core,
+except that "from the shell" is wall time and includes starting.
 """
 
 import asyncio
-import json
 import sys
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from benchmarks.records import fill
 from benchmarks.table import row
+from tests.rig.daemons import tenpast
 from tests.rig.files import succeed
 
 from tenpast.sketch.diagram.model import SHIPPED, model_for
@@ -26,7 +27,7 @@ from tenpast.training.diagram.simulator import simulate
 from tenpast.training.shapes.simulator import Hand
 from tenpast.training.simulator import demo_clock
 from tenpast_protocols.files import read_drawings
-from tenpast_protocols.files.ink_json import to_json
+from tenpast_protocols.files.ink_json import dumps
 from tenpast_protocols.files.inkml_writer import to_inkml
 from tenpast_protocols.files.svc import to_svc
 from tenpast_protocols.ink import Drawing, Stroke
@@ -35,6 +36,7 @@ UNSEEN = 7_000_000
 """No model was fitted on seeds from here on."""
 DIAGRAMS = 4
 """They differ so much in size that both runs must have the same ones."""
+RUNS, ENOUGH_SECONDS = 5, 1.5
 
 
 @cache
@@ -66,11 +68,17 @@ def as_clocksketch(drawing):
     return f'<ClockSketchXMLFile><drawing type="COMMAND">{strokes}</drawing></ClockSketchXMLFile>'
 
 
-def as_json(drawing):
-    return json.dumps(to_json(drawing))
+def as_coded_inkml(drawing):
+    """In second differences, as Microsoft's programs write it."""
+
+    def trace(stroke):
+        x, y = np.diff(np.round([100 * stroke.x, 100 * stroke.y]), 2, prepend=np.zeros((2, 2))).astype(int)
+        return ",".join(f'"{across}"{down}' for across, down in zip(x, y, strict=True))
+
+    return "<ink>" + "".join(f"<trace>{trace(stroke)}</trace>" for stroke in drawing.strokes) + "</ink>"
 
 
-WRITERS = {"json": as_json, "svc": to_svc, "csv": as_csv, "inkml": to_inkml}
+WRITERS = {"json": dumps, "svc": to_svc, "csv": as_csv, "inkml": to_inkml, "xml": as_coded_inkml}
 WRITERS |= {"unp": as_unipen, "csk": as_clocksketch}
 
 
@@ -89,7 +97,7 @@ def sketch(mode, number):
 
 
 def saved(folder, drawings):
-    (path := folder / "ink.jsonl").write_text("\n".join(map(as_json, drawings)))
+    (path := folder / "ink.jsonl").write_text("\n".join(map(dumps, drawings)))
     return path
 
 
@@ -105,14 +113,40 @@ def reading(suffix, folder, count):
     return read
 
 
-def exporting(to, folder, count):
-    path = saved(folder, map(clock, range(count)))
-    return lambda: succeed("export", path, "--to", to, "--out", folder / "out", "--force", "--jobs", 1)
+def scribble(strokes, samples):
+    x, y = np.random.default_rng(0).normal(0, 0.3, (2, strokes * samples)).cumsum(axis=1)
+    whole = Stroke(x.round(2), y.round(2), np.arange(len(x)) / 100)
+    return Drawing(
+        "ink", tuple(whole.piece(slice(at, at + samples)) for at in range(0, len(x), samples)), "mm"
+    )
+
+
+def clocks(folder, count):
+    return saved(folder, map(clock, range(count)))
+
+
+def one_stroke(folder, count):
+    return saved(folder, [scribble(1, count)])
+
+
+def dots(folder, count):
+    return saved(folder, [scribble(count, 1)])
+
+
+def tiny_files(folder, count):
+    (files := folder / "files").mkdir()
+    for number in range(count):
+        (files / f"{number}.json").write_text(dumps(scribble(1, 3)))
+    return files
+
+
+def exporting(to, ink, folder, count):
+    return "export", ink(folder, count), "--to", to, "--out", folder / "out", "--force", "--jobs", 1
 
 
 def labelling(mode, folder, count):
     path = saved(folder, (sketch(mode, number) for number in range(count)))
-    return lambda: succeed("label", path, "--mode", mode, "--json", "--jobs", 1)
+    return "label", path, "--mode", mode, "--json", "--jobs", 1
 
 
 @cache
@@ -122,42 +156,89 @@ def data_folder(home, count):
     return folder / "data"
 
 
-def looking_up(command, folder, count):
-    data, out = data_folder(folder.parent, count), ["t1", "--out", folder / "t1.html", "--force"]
-    return lambda: succeed(command, *(out if command == "report" else []), "--data-dir", data)
+def on_file(words, folder, count):
+    out = ["--out", folder / "out", "--force"] if words[0] in ("report", "corrections") else []
+    return *words, *out, "--data-dir", data_folder(folder.parent, count)
+
+
+def in_this_process(command):
+    return lambda folder, count: partial(succeed, *command(folder, count))
+
+
+def from_the_shell(command):
+    def prepare(folder, count):
+        arguments = command(folder, count)
+        return lambda: tenpast(*arguments, check=True)
+
+    return prepare
+
+
+def commands():
+    """A name, what gives its arguments, and its usual size."""
+    for to in FORMATS:
+        yield f"`export --to {to}`", partial(exporting, to, clocks), 5, "clocks"
+    for ink, what, usual, unit in (
+        (one_stroke, "one long stroke", 10_000, "samples"),
+        (dots, "one-point strokes", 200, "strokes"),
+        (tiny_files, "tiny files", 50, "files"),
+    ):
+        yield f"`export --to csv` of {what}", partial(exporting, "csv", ink), usual, unit
+    for mode in ("clock", "gesture", "shapes", *SHIPPED):
+        usual = DIAGRAMS if mode in SHIPPED else 10
+        yield f"`label --mode {mode}`", partial(labelling, mode), usual, "drawings"
+    yield "`corrections`", partial(on_file, ["corrections"]), 50, "tests on file"
+
+
+def whole_processes():
+    yield "`label`", partial(labelling, "clock"), 1, "clocks"
+    for to in ("svc", "measures"):
+        yield f"`export --to {to}`", partial(exporting, to, clocks), 1, "clocks"
+    for name, words in {
+        "`report`, signed": ["report", "t1"],
+        "`report --draft`": ["report", "t1", "--draft"],
+        "`tests`": ["tests"],
+        "`note`": ["note", "t2", "Hesitated."],
+    }.items():
+        yield name, partial(on_file, words), 50, "tests on file"
 
 
 def jobs():
-    """A name, what prepares it and with what, and its usual size."""
-    for suffix in WRITERS:
-        yield f"Read one `.{suffix}`", reading, suffix, 2, "clocks' ink"
-    for to in FORMATS:
-        yield f"`export --to {to}`", exporting, to, 5, "clocks"
-    for mode in ("clock", "gesture", "shapes", *SHIPPED):
-        yield f"`label --mode {mode}`", labelling, mode, DIAGRAMS if mode in SHIPPED else 10, "drawings"
-    for command in ("report", "tests"):
-        yield f"`{command}`", looking_up, command, 50, "tests on file"
+    """A name, what prepares it, its usual size, and the clock to time it by."""
+    for suffix, writer in WRITERS.items():
+        name = "Read one `.inkml` in differences" if writer is as_coded_inkml else f"Read one `.{suffix}`"
+        yield name, partial(reading, suffix), 2, "clocks' ink", time.process_time
+    for name, command, *size in commands():
+        yield name, in_this_process(command), *size, time.process_time
+    for name, command, *size in whole_processes():
+        yield f"{name} from the shell", from_the_shell(command), *size, time.perf_counter
 
 
-def milliseconds(job):
-    began = time.process_time()
-    job()
-    return 1000 * (time.process_time() - began)
+def best(job, timer):
+    times = []
+    while len(times) < 2 or (len(times) < RUNS and sum(times) < ENOUGH_SECONDS):
+        began = timer()
+        job()
+        times.append(timer() - began)
+    return min(times)
 
 
 def main(words):
     with TemporaryDirectory(prefix="tenpast-") as home:
-        for name, prepare, argument, usual, unit in jobs():
+        for name, prepare, usual, unit, timer in jobs():
             if words and not any(word in name for word in words):
                 continue
             cells = []
             for count in (usual, 10 * usual):
                 with TemporaryDirectory(dir=home) as folder:
-                    job = prepare(argument, Path(folder), count)
-                    if count == usual:
-                        job()  # imports, and loads kernels
-                    cells.append(f"{count} {unit}: {milliseconds(job):,.1f} ms")
+                    seconds = best(prepare(Path(folder), count), timer)
+                cells.append(
+                    f"{count:,} {unit if count > 1 else unit.removesuffix('s')}: {milliseconds(seconds)}"
+                )
             row(name, *cells)
+
+
+def milliseconds(seconds):
+    return f"{1000 * seconds:,.{int(seconds < 0.1)}f} ms"
 
 
 if __name__ == "__main__":

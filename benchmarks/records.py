@@ -21,7 +21,7 @@ TESTS = 1000
 
 
 async def fill(folder, count):
-    """One signed test is recorded, and then copied."""
+    """One signed test is recorded, and then copied. One copy in ten has a correction."""
     async with ward(folder) as bed:
         await bed.ask("begin_test", test="t")
         await bed.write(*samples_of(at_75_hz(demo_clock())))
@@ -36,12 +36,10 @@ async def fill(folder, count):
         renamed = (body.replace(first.stem.encode(), name.encode()) for body in bodies)
         book.journal_path(name).write_bytes(b"".join(map(framing.seal, renamed)))
         book.path.with_name(f"{test}.v1.json").write_text(signed.replace(first.stem, name))
-        filed += [
-            entries.BeginTest(test, f"P{number}"),
-            entries.Drawn(name, test=test),
-            entries.FinishTest(test),
-            entries.SignOff(test),
-        ]
+        filed += [entries.BeginTest(test, f"P{number}"), entries.Drawn(name, test=test)]
+        filed += [entries.FinishTest(test), entries.SignOff(test)]
+        if number % 10 == 0:
+            filed.append(entries.Correct(f"c{number}", name, [1], "noise", refs=((name, 1),)))
     book.rewrite(book.read() + [replace(entry, at=time.time()) for entry in filed])
 
 
