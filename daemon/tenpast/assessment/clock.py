@@ -1,16 +1,17 @@
 """A drawing and its reading, arranged for measuring."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise, permutations
+from itertools import permutations
 from statistics import median
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from tenpast.assessment.curves import Points, box, length, points_of
 from tenpast.assessment.hands import Hand, find_hands
-from tenpast.assessment.marks import Mark, Points, Unmeasurable, bearing, box, turn
+from tenpast.assessment.marks import Mark, Unmeasurable, bearing, strokes_of, turn
 from tenpast.assessment.rim import Rim
 from tenpast.assessment.ring import Ring
 from tenpast_protocols.ink import Floats, Stroke, Units
@@ -46,14 +47,10 @@ class Clock:
     def curves(self) -> dict[int, Points]:
         """Every stroke that counts, in every attempt, in the order in which they were drawn."""
         excluded = {i for symbol in self.reading.symbols if symbol.excluded for i in symbol.strokes}
-        counted = [i for i, stroke in enumerate(self.strokes) if len(stroke) and i not in excluded]
+        counted = [i for i, stroke in enumerate(self.strokes) if stroke.x.size and i not in excluded]
         if self.recording and self.recording.amended:  # recovered strokes are numbered last
             counted.sort(key=lambda i: 0.0 if (times := self.strokes[i].t) is None else times[0])
-        strokes = [self.strokes[i] for i in counted]
-        ends = [0, *accumulate(map(len, strokes))]
-        x, y = (np.concatenate([(), *(getattr(stroke, name) for stroke in strokes)]) for name in "xy")
-        points = (x + 1j * y) * self._upright
-        return {i: points[start:end] for i, (start, end) in zip(counted, pairwise(ends), strict=True)}
+        return {i: points_of(self.strokes[i].x, self.strokes[i].y, self._upright) for i in counted}
 
     @cached_property
     def page(self) -> list[Mark]:
@@ -81,6 +78,14 @@ class Clock:
         return [mark for mark in self.marks if mark.symbol.kind in kinds and not mark.symbol.replaced]
 
     @cached_property
+    def replaced(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.symbol.replaced]
+
+    @cached_property
+    def face_strokes(self) -> list[int]:
+        return strokes_of(self.standing("face"))
+
+    @cached_property
     def order(self) -> dict[int, int]:
         return {stroke: place for place, stroke in enumerate(self.curves)}
 
@@ -90,6 +95,10 @@ class Clock:
     @cached_property
     def numerals(self) -> list[Mark]:
         return self.standing("numeral")
+
+    @cached_property
+    def hours(self) -> list[Mark]:
+        return [numeral for numeral in self.numerals if 1 <= numeral.value <= 12]
 
     def written(self, value: int) -> list[Mark]:
         return self._by_value.get(value, [])
@@ -138,10 +147,17 @@ class Clock:
 
     @cached_property
     def ring(self) -> Ring:
-        return Ring.around(self.pivot, self.numerals)
+        return Ring.around(self.pivot, self.hours)
 
-    def misplacement(self, numeral: Mark) -> float:
-        return abs(turn(30 * numeral.value, bearing(numeral.middle - self.rim.centre)))
+    @cached_property
+    def misplacements(self) -> dict[Mark, float]:
+        """Each numeral's degrees from its place."""
+        return {n: abs(turn(30 * n.value, bearing(n.middle - self.rim.centre))) for n in self.numerals}
+
+    @cached_property
+    def depths(self) -> dict[Mark, float]:
+        """How far inside the rim each numeral is."""
+        return {numeral: self.rim.depth(numeral.middle) for numeral in self.numerals}
 
     @cached_property
     def hands(self) -> list[Hand]:
@@ -161,12 +177,21 @@ class Clock:
             return 30 * symbol.points_at % 360
         return read
 
-    def miss(self, hand: Hand, role: str) -> float:
-        """An hour hand is right anywhere from its numeral to where the minutes have carried it."""
-        hour, minute = self.setup.form.time
-        if role == "minute":
-            return abs(turn(6 * minute, self.aims[hand]))
-        return max(0, abs(turn(30 * hour + minute / 4, self.aims[hand])) - minute / 4)
+    @cached_property
+    def target(self) -> tuple[int, int]:
+        return self.setup.form.time
+
+    @cached_property
+    def misses(self) -> dict[Hand, dict[str, float]]:
+        """In each role. An hour hand is right anywhere from its numeral to where the minutes carry it."""
+        hour, minute = self.target
+        return {
+            hand: {
+                "hour": max(0, abs(turn(30 * hour + minute / 4, aim)) - minute / 4),
+                "minute": abs(turn(6 * minute, aim)),
+            }
+            for hand, aim in self.aims.items()
+        }
 
     @cached_property
     def roles(self) -> dict[str, Hand]:
@@ -176,7 +201,7 @@ class Clock:
             for roles in permutations(("hour", "minute"))
             for hands in permutations(sorted(self.hands, key=lambda hand: hand.length)[:8], 2)
         ] or [{role: hand} for hand in self.hands for role in ("hour", "minute")]
-        return min(casts, key=lambda cast: sum(self.miss(h, role) for role, h in cast.items()), default={})
+        return min(casts, key=lambda cast: sum(self.misses[h][role] for role, h in cast.items()), default={})
 
     def times(self, stroke: int) -> Floats:
         if self.recording and self.recording.timing == "guessed":
@@ -191,6 +216,12 @@ class Clock:
         times = {stroke: self.times(stroke) for stroke in self.curves}
         return {stroke: max(0.0, own.item(-1) - own.item(0)) for stroke, own in times.items()}
 
+    def duration_of(self, strokes: Iterable[int]) -> float:
+        return sum(map(self.durations.__getitem__, strokes))
+
+    def length_of(self, strokes: Iterable[int]) -> float:
+        return sum(length(self.curves[stroke]) for stroke in strokes)
+
     @cached_property
     def long_gaps(self) -> list[Gap]:
         """Those that could hold more than a few samples. Ink that was never read is as good as lost."""
@@ -198,10 +229,6 @@ class Clock:
         past_limit = [Gap(min(mark.curves), 0, "limit") for mark in unread]
         recorded = self.recording.gaps if self.recording else ()
         return [gap for gap in recorded if not self._is_brief(gap)] + past_limit
-
-    @property
-    def may_lack_strokes(self) -> bool:
-        return bool(self.long_gaps)
 
     def _is_brief(self, gap: Gap) -> bool:
         times = self.strokes[gap.stroke].t if 0 <= gap.stroke < len(self.strokes) else None
@@ -218,6 +245,6 @@ class Clock:
         times = [t for stroke in self.curves if (t := self.strokes[stroke].t) is not None]
         return 0 < len(times) == len(self.curves) and bool(times[-1][-1] > times[0][0])
 
-    @property
+    @cached_property
     def _upright(self) -> complex:
-        return (1, -1j, -1, 1j)[self.reading.quarter_turns % 4]
+        return (1 + 0j, -1j, -1 + 0j, 1j)[self.reading.quarter_turns % 4]

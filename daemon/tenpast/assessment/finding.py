@@ -51,8 +51,9 @@ class Rule:
         return standing, withheld
 
     def _gap_could_explain(self, clock: Clock, strokes: list[int]) -> bool:
-        beside = any(gap.stroke + step in strokes for gap in clock.long_gaps for step in (-1, 0, 1))
-        return beside or (clock.may_lack_strokes and (self.omission or self.erasable))
+        if self.omission or self.erasable:
+            return bool(clock.long_gaps)
+        return any(gap.stroke + step in strokes for gap in clock.long_gaps for step in (-1, 0, 1))
 
     def _is_guesswork(self, clock: Clock, strokes: set[int]) -> bool:
         named = (mark.symbol.confidence for mark in clock.page if mark.curves.keys() <= strokes)

@@ -21,7 +21,7 @@ def hand_count(clock: Clock) -> Found:
 
 
 def wrong_time(clock: Clock) -> Found:
-    misses = {hand.mark: clock.miss(hand, role) for role, hand in clock.roles.items()}
+    misses = {hand.mark: clock.misses[hand][role] for role, hand in clock.roles.items()}
     if astray := [mark for mark, miss in misses.items() if miss > tolerances.HAND_DEGREES]:
         message = f"The hands don't show {clock.setup.form.target}"
         yield found(message, astray, degrees=round(max(misses.values())))
@@ -29,10 +29,10 @@ def wrong_time(clock: Clock) -> Found:
 
 def hand_to_10(clock: Clock) -> Found:
     """The minutes are taken for a numeral."""
-    hour, minute = clock.setup.form.time
+    hour, minute = clock.target
     if 0 < minute <= 12 and minute != hour:
         for hand in clock.hands:
-            stray = min(clock.miss(hand, role) for role in ("hour", "minute")) > 15
+            stray = min(clock.misses[hand].values()) > 15
             if stray and abs(turn(30 * minute, clock.aims[hand])) < 15 and any(wrong_time(clock)):
                 yield found(f"A hand points at the {minute}", [hand.mark])
 
@@ -64,9 +64,8 @@ def face_distorted(clock: Clock) -> Found:
 
 
 def correction(clock: Clock) -> Found:
-    replaced = [mark for mark in clock.marks if mark.symbol.replaced]
-    if marks := replaced + clock.standing("crossout"):
-        names = ", ".join(str(mark.symbol.value or mark.symbol.kind) for mark in replaced) or "ink"
+    if marks := clock.replaced + clock.standing("crossout"):
+        names = ", ".join(str(mark.symbol.value or mark.symbol.kind) for mark in clock.replaced) or "ink"
         yield found(f"Overwritten or crossed out: {names}", marks)
 
 
@@ -82,7 +81,7 @@ def refusal(clock: Clock) -> Found:
     outcome, barely_begun = clock.setup.outcome, not clock.hands and len(clock.curves) <= _BARELY_BEGUN
     if outcome in ("refused", "gave_up"):
         yield found("Refused" if outcome == "refused" else "Gave up")
-    elif outcome is None and clock.finished and barely_begun and not clock.may_lack_strokes:
+    elif outcome is None and clock.finished and barely_begun and not clock.long_gaps:
         yield found("The drawing was barely begun", clock.marks)
 
 

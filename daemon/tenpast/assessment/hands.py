@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenpast.assessment.marks import Mark, Points, bearing, furthest, nearest, turn
+from tenpast.assessment.curves import Points, box
+from tenpast.assessment.marks import Mark, bearing, furthest, nearest, turn
 
 _APART = np.radians(20)
 _STUB = 0.25
@@ -28,7 +29,7 @@ class Hand:
     @property
     def outward(self) -> bool:
         """Whether the pen passed the base before the tip, in the stroke that covers most of the hand."""
-        shaft = max(map(self._upright, self.mark.curves.values()), key=lambda c: np.ptp(c.real.clip(0, 1)))
+        shaft = max(map(self._upright, self.mark.curves.values()), key=_covered)
         return bool(np.abs(shaft).argmin() < np.abs(shaft - 1).argmin())
 
     @property
@@ -45,6 +46,12 @@ class Hand:
     def _upright(self, points: Points) -> Points:
         """With the base at 0 and the tip at 1."""
         return (points - self.base) / (self.vector or 1)
+
+
+def _covered(upright: Points) -> float:
+    """The share of the way from the base to the tip."""
+    middle, span = box(upright)
+    return max(min(middle.real + span.real / 2, 1) - max(middle.real - span.real / 2, 0), 0)
 
 
 def find_hands(marks: list[Mark], centre: complex, dot: complex | None) -> list[Hand]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tenpast.assessment.clock import Clock
 from tenpast.assessment.hands import Hand
-from tenpast.assessment.marks import Mark, Unmeasurable, bearing, length, strokes_of, turn
+from tenpast.assessment.marks import Mark, Unmeasurable, bearing, strokes_of, turn
 from tenpast.assessment.measure import LENGTH, Measure, Measured, absent, presence
 from tenpast.assessment.motion import speed_of
 from tenpast.assessment.rim import Rim
@@ -21,16 +21,17 @@ YES_NO = "yes/no"
 def _sweeps(clock: Clock) -> list[tuple[float, float]]:
     """For each stroke of the face, the bearing where it starts and the degrees that it turns clockwise."""
     assert clock.drawn_rim
-    offsets = [clock.curves[stroke] - clock.drawn_rim.centre for stroke in strokes_of(clock.standing("face"))]
+    offsets = [clock.curves[stroke] - clock.drawn_rim.centre for stroke in clock.face_strokes]
     return [(bearing(each[0]), math.degrees(np.angle(each[1:] * each[:-1].conj()).sum())) for each in offsets]
 
 
 def closure_gap(clock: Clock) -> float:
     """The degrees of the dial that no stroke of the face passes."""
-    degrees, passed = np.arange(0.25, 360, 0.5), np.zeros(720, bool)
+    passed = np.zeros(720, bool)  # the middle of each half of a degree
     for start, swept in clock.once(_sweeps):
-        passed |= (degrees - min(start, start + swept)) % 360 <= abs(swept)
-    return float((~passed).sum() / 2)
+        low, high = sorted((start, start + swept))
+        passed[np.arange(math.ceil(2 * low - 0.5), math.floor(2 * high - 0.5) + 1) % 720] = True
+    return (720 - int(np.count_nonzero(passed))) / 2
 
 
 def _overshoot(clock: Clock, rim: Rim) -> float:
@@ -43,7 +44,7 @@ def _direction(clock: Clock, rim: Rim) -> str:
 
 
 def _of_face(take: Callable[[Clock, Rim], Value], clock: Clock) -> Measured:
-    strokes = strokes_of(clock.standing("face"))
+    strokes = clock.face_strokes
     if not strokes:
         raise Unmeasurable("the circle is printed") if clock.setup.form.has_circle else absent(clock, "face")
     if clock.drawn_rim is None:
@@ -59,9 +60,9 @@ _FACE: dict[str, tuple[str, Callable[[Clock, Rim], Value]]] = {
     "residual": (LENGTH, lambda _, rim: rim.residual * rim.radius),
     "closure_gap": ("°", lambda clock, _: clock.once(closure_gap)),
     "overshoot": ("°", _overshoot),
-    "stroke_count": ("strokes", lambda clock, _: len(strokes_of(clock.standing("face")))),
+    "stroke_count": ("strokes", lambda clock, _: len(clock.face_strokes)),
     "direction": ("direction", _direction),
-    "speed": (f"{LENGTH}/s", lambda clock, _: speed_of(clock, strokes_of(clock.standing("face")))[0]),
+    "speed": (f"{LENGTH}/s", lambda clock, _: speed_of(clock, clock.face_strokes)[0]),
 }
 
 
@@ -81,39 +82,36 @@ def _numeral_present(value: int, clock: Clock) -> Measured:
 
 
 def _numeral_repeated(value: int, clock: Clock) -> Measured:
-    return len(clock.written(value)) > 1, strokes_of(clock.written(value))
+    written = clock.written(value)
+    return len(written) > 1, strokes_of(written)
 
 
 def _numeral_crossed_out(value: int, clock: Clock) -> Measured:
-    struck = strokes_of(mark for mark in clock.marks if mark.symbol.replaced and mark.symbol.value == value)
+    struck = strokes_of(mark for mark in clock.replaced if mark.symbol.value == value)
     return bool(struck), struck
 
 
 _NUMERAL: dict[str, tuple[str, Callable[[Clock, Mark], Value]]] = {
     "width": (LENGTH, lambda _, numeral: numeral.span.real),
     "height": (LENGTH, lambda _, numeral: numeral.span.imag),
-    "ink_length": (LENGTH, lambda _, numeral: sum(map(length, numeral.curves.values()))),
-    "duration": ("s", lambda clock, numeral: sum(clock.durations[stroke] for stroke in numeral.curves)),
-    "misplacement": ("°", Clock.misplacement),
-    "rim_distance": (LENGTH, lambda clock, numeral: clock.rim.depth(numeral.middle)),
-    "inside": (YES_NO, lambda clock, numeral: clock.rim.depth(numeral.middle) >= 0),
+    "ink_length": (LENGTH, lambda clock, numeral: clock.length_of(numeral.curves)),
+    "duration": ("s", lambda clock, numeral: clock.duration_of(numeral.curves)),
+    "misplacement": ("°", lambda clock, numeral: clock.misplacements[numeral]),
+    "rim_distance": (LENGTH, lambda clock, numeral: clock.depths[numeral]),
+    "inside": (YES_NO, lambda clock, numeral: clock.depths[numeral] >= 0),
 }
 
 
 def _misplacement(combine: Callable[[list[float]], float], clock: Clock) -> Measured:
-    numerals = [numeral for numeral in clock.numerals if 1 <= numeral.value <= 12]
-    if not numerals:
+    if not clock.hours:
         raise absent(clock, "numeral")
-    return combine([clock.misplacement(numeral) for numeral in numerals]), strokes_of(numerals)
-
-
-def _named(clock: Clock, role: str) -> list[Hand]:
-    return [hand for hand in clock.hands if hand.name == role]
+    return combine([clock.misplacements[numeral] for numeral in clock.hours]), strokes_of(clock.hours)
 
 
 def _hand(clock: Clock, role: str) -> Hand:
-    if hands := _named(clock, role):
-        return hands[0]
+    for hand in clock.hands:
+        if hand.name == role:
+            return hand
     if any(not hand.name for hand in clock.hands):
         raise Unmeasurable("there are too many hands to tell which is which")
     raise absent(clock, f"{role} hand")
@@ -136,7 +134,7 @@ def _hand_repeated(role: str, clock: Clock) -> Measured:
 
 
 def _angle_error(clock: Clock, hand: Hand) -> float:
-    hour, minute = clock.setup.form.time
+    hour, minute = clock.target
     ideal = 30 * hour + minute / 2 if hand.name == "hour" else 6 * minute
     return turn(ideal, bearing(hand.vector))
 

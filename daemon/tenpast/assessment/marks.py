@@ -1,16 +1,14 @@
-"""Ink as complex numbers, turned upright. Bearings are degrees clockwise from 12 o'clock."""
+"""Symbols with their ink, turned upright. Bearings are degrees clockwise from 12 o'clock."""
 
 import cmath
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tenpast.geometry.jit import kernel
+from tenpast.assessment.curves import Points, box
 from tenpast_protocols.symbols import Symbol
-
-Points = NDArray[np.complex128]
 
 
 class Unmeasurable(Exception):
@@ -29,45 +27,6 @@ class Mark:
 
 def strokes_of(marks: Iterable[Mark]) -> list[int]:
     return sorted({stroke for mark in marks for stroke in mark.curves})
-
-
-@kernel
-def box(points: Points) -> tuple[complex, complex]:
-    """The middle, and the width and height."""
-    low = high = points[0]
-    for point in points:
-        low = complex(min(low.real, point.real), min(low.imag, point.imag))
-        high = complex(max(high.real, point.real), max(high.imag, point.imag))
-    return (low + high) * 0.5, high - low
-
-
-@kernel
-def length(curve: Points) -> float:
-    total = 0.0
-    for index in range(1, len(curve)):
-        total += abs(curve[index] - curve[index - 1])
-    return total
-
-
-def evenly(curve: Points, count: int) -> Points:
-    """Points at equal distances along the curve, so that where the pen lingered weighs no more."""
-    points = np.empty(count, np.complex128)
-    _walk(curve, length(curve) / max(count - 1, 1), points)
-    return points
-
-
-@kernel
-def _walk(curve: Points, pace: float, points: Points) -> None:
-    placed, along = 0, 0.0
-    for index in range(1, len(curve)):
-        step = curve[index] - curve[index - 1]
-        size = abs(step)
-        while placed < len(points) and placed * pace < along + size:
-            points[placed] = curve[index - 1] + step * ((placed * pace - along) / size)
-            placed += 1
-        along += size
-    for index in range(placed, len(points)):
-        points[index] = curve[-1]
 
 
 def nearest(points: Points, to: complex) -> complex:
@@ -89,4 +48,4 @@ def turn(start: float, end: float) -> float:
 
 def widest_gap(bearings: Iterable[float]) -> float:
     ordered = sorted(bearings)
-    return float(np.diff([*ordered, ordered[0] + 360]).max())
+    return max(after - before for before, after in pairwise([*ordered, ordered[0] + 360]))

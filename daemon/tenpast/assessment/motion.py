@@ -1,29 +1,28 @@
 """Measures of how the pen moved, from the samples as they came."""
 
 from collections.abc import Collection
-from itertools import compress
+from itertools import pairwise
 
 import numpy as np
 
 from tenpast.assessment.clock import Clock
-from tenpast.assessment.marks import Points, Unmeasurable, box, length, strokes_of
+from tenpast.assessment.curves import box, ends_in_hook
+from tenpast.assessment.marks import Unmeasurable, strokes_of
 from tenpast.assessment.measure import LENGTH, Measure, Measured, absent
 from tenpast_protocols.ink import Floats
 
 TREMOR_HZ = (4, 12)
 _STEADY_SECONDS = 1.0
-_HOOK_TURN, _HOOK_AIM = np.radians(60), np.radians(45)
-_HOOK_SHARES = np.array([0.02, 0.04, 0.08, 0.15])
 _LEAST_HOOK = 0.002
 """Of the drawing's size, which on paper is a few times the pen's resolution."""
 
 
 def speed_of(clock: Clock, strokes: Collection[int]) -> Measured:
     _require_own_times(clock)
-    seconds = sum(clock.durations[stroke] for stroke in strokes)
+    seconds = clock.duration_of(strokes)
     if not seconds:
         raise absent(clock, "line")
-    return sum(length(clock.curves[stroke]) for stroke in strokes) / seconds, strokes
+    return clock.length_of(strokes) / seconds, strokes
 
 
 def pressure_mean(clock: Clock) -> Measured:
@@ -47,10 +46,10 @@ def tremor_frequency(clock: Clock) -> Measured:
 def hooklets(clock: Clock) -> Measured:
     if len(clock.curves) < 2:
         raise absent(clock, "second stroke")
-    everything = np.concatenate(list(clock.curves.values()))
-    span = box(everything)[1]
+    span = box(np.concatenate(list(clock.curves.values())))[1]
     least = _LEAST_HOOK * max(span.real, span.imag)
-    hooked = [*compress(clock.curves, _end_in_hooks(list(clock.curves.values()), everything, least))]
+    pairs = pairwise(clock.curves.items())
+    hooked = [stroke for (stroke, curve), (_, after) in pairs if ends_in_hook(curve, after.item(0), least)]
     return len(hooked), hooked
 
 
@@ -88,26 +87,12 @@ def _tremor(clock: Clock) -> tuple[int, Floats, Floats]:
     reach = round(0.125 / step)
     inner = np.arange(1, len(path) - 1)
     heading = path.take(inner + reach, mode="clip") - path.take(inner - reach, mode="clip")
-    sideways = (swerve * np.exp(-1j * np.angle(heading))).imag
+    sideways = (swerve * np.where(heading, np.sign(heading), 1).conj()).imag
     window, hertz = np.hanning(len(sideways)), np.fft.rfftfreq(len(sideways), step)
     band = (TREMOR_HZ[0] <= hertz) & (hertz <= TREMOR_HZ[1])
     spectrum = np.fft.rfft(window * (sideways - sideways.mean()))[band]
     amplitudes = np.abs(spectrum) / (2 * np.sin(np.pi * hertz[band] * step)) ** 2
     return stroke, hertz[band].astype(float), 2 * amplitudes**2 / (len(window) * (window**2).sum())
-
-
-def _end_in_hooks(curves: list[Points], everything: Points, least: float) -> list[bool]:
-    """For each curve but the last, all at once. `everything` has them end to end."""
-    ends = np.cumsum([len(curve) for curve in curves[:-1]])
-    along = np.concatenate([[0], np.abs(np.diff(everything)).cumsum()])
-    lengths = along[ends - 1] - along[np.append(0, ends[:-1])]
-    reaches = _HOOK_SHARES[:, None] * lengths
-    corners = np.interp(along[ends - 1] - reaches, along, everything)
-    hooks = everything[ends - 1] - corners
-    approaches = corners - np.interp(along[ends - 1] - 2 * reaches, along, everything)
-    sharp = np.abs(np.angle(hooks * approaches.conj())) > _HOOK_TURN
-    aimed = np.abs(np.angle(hooks * (everything[ends] - corners).conj())) < _HOOK_AIM
-    return list((sharp & aimed & (np.abs(hooks) > least)).any(axis=0))
 
 
 MEASURES = {

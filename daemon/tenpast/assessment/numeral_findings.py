@@ -7,8 +7,9 @@ from statistics import median
 
 from tenpast.assessment import tolerances
 from tenpast.assessment.clock import Clock
+from tenpast.assessment.curves import box, elongation, evenly
 from tenpast.assessment.finding import Found, Rule, found, listed
-from tenpast.assessment.marks import Mark, bearing, box, evenly, turn, widest_gap
+from tenpast.assessment.marks import Mark, bearing, turn, widest_gap
 
 
 def missing_numeral(clock: Clock) -> Found:
@@ -25,7 +26,7 @@ def repeated_numeral(clock: Clock) -> Found:
 
 def numerals_out_of_order(clock: Clock) -> Found:
     """A numeral that is merely repeated beside its twin breaks no order."""
-    circle = sorted(_hours(clock), key=lambda numeral: bearing(numeral.middle - clock.pivot))
+    circle = sorted(clock.hours, key=lambda numeral: bearing(numeral.middle - clock.pivot))
     runs = [list(run) for _, run in groupby(circle, key=lambda numeral: numeral.value)]
     if len(runs) > 1 and runs[0][0].value == runs[-1][0].value:
         runs[0] += runs.pop()
@@ -42,7 +43,7 @@ def counter_clockwise(clock: Clock) -> Found:
 
 
 def numerals_crowded(clock: Clock) -> Found:
-    if len(hours := _hours(clock)) > 4:
+    if len(hours := clock.hours) > 4:
         covered = 360 - widest_gap(bearing(numeral.middle - clock.rim.centre) for numeral in hours)
         needed = 360 - widest_gap(30 * numeral.value % 360 for numeral in hours)
         if covered < tolerances.CROWDED_SHARE * needed:
@@ -50,7 +51,7 @@ def numerals_crowded(clock: Clock) -> Found:
 
 
 def numerals_misplaced(clock: Clock) -> Found:
-    errors = {numeral: clock.misplacement(numeral) for numeral in clock.ring.in_order}
+    errors = {numeral: clock.misplacements[numeral] for numeral in clock.ring.in_order}
     astray = [numeral for numeral, error in errors.items() if error > tolerances.MISPLACED_DEGREES]
     if astray and clock.ring.clockwise:
         worst = round(max(errors.values()))
@@ -58,7 +59,7 @@ def numerals_misplaced(clock: Clock) -> Found:
 
 
 def numerals_outside(clock: Clock) -> Found:
-    if outside := [numeral for numeral in clock.numerals if clock.rim.depth(numeral.middle) < 0]:
+    if outside := [numeral for numeral, depth in clock.depths.items() if depth < 0]:
         yield _naming("Outside the face: {}", outside)
 
 
@@ -116,10 +117,6 @@ def time_written(clock: Clock) -> Found:
             yield found("Figures in a row, as when the time is written out", marks) | {"strokes": row}
 
 
-def _hours(clock: Clock) -> list[Mark]:
-    return [numeral for numeral in clock.numerals if 1 <= numeral.value <= 12]
-
-
 def _naming(message: str, numerals: list[Mark]) -> dict[str, object]:
     values = sorted(numeral.value for numeral in numerals)
     return found(message.format(listed(values)), numerals, values=values)
@@ -141,8 +138,8 @@ def _ticks_for_numerals(clock: Clock) -> list[Mark]:
 def _lean(numeral: Mark) -> float:
     """Degrees from upright. Digits stand side by side, so where there are several each stroke goes alone."""
     several = numeral.value > 9 or numeral.symbol.roman
-    pieces = [evenly(curve, 32) for curve in (numeral.curves.values() if several else [numeral.points])]
-    spread = sum(each @ each - each.sum() ** 2 / len(each) for each in pieces)
+    pieces = numeral.curves.values() if several else [numeral.points]
+    spread = sum(elongation(evenly(curve, 32)) for curve in pieces)
     return abs(math.degrees(cmath.phase(-spread))) / 2
 
 

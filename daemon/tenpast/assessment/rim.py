@@ -1,12 +1,15 @@
 """The edge of the clock: a printed circle, or the face as it was drawn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from tenpast.assessment.marks import Mark, Points, evenly, length
+from tenpast.assessment.curves import Points, evenly, length
+from tenpast.assessment.marks import Mark
 from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.jit import Array, kernel
+from tenpast.geometry.numbers import norm
 
 _POINTS = 240
 _NEARBY = np.tan(np.radians(4))
@@ -38,7 +41,7 @@ class Rim:
         """The ellipse's longest and shortest diameters."""
         return 2 * self.radius / (1 - abs(self.strain)), 2 * self.radius / (1 + abs(self.strain))
 
-    @property
+    @cached_property
     def residual(self) -> float:
         """How far the outline strays from the ellipse, in radii."""
         if self.outline is None:
@@ -62,7 +65,7 @@ def _reach(outline: Array, heading: complex) -> float:
     for point in outline:
         turned = point * heading.conjugate()
         if abs(turned.imag) <= _NEARBY * turned.real:
-            reach = max(reach, abs(point))
+            reach = max(reach, norm(point))
     return reach
 
 

@@ -17,8 +17,8 @@ class Ring:
     clockwise: bool
 
     @classmethod
-    def around(cls, centre: complex, numerals: list[Mark]) -> "Ring":
-        hours = sorted((n for n in numerals if 1 <= n.value <= 12), key=lambda n: bearing(n.middle - centre))
+    def around(cls, centre: complex, hours: list[Mark]) -> "Ring":
+        hours = sorted(hours, key=lambda numeral: bearing(numeral.middle - centre))
         forwards = _longest_run(hours)
         # Any three numerals run one way or the other, so one slip must not reverse the dial.
         to_beat = len(forwards) + 1
@@ -30,8 +30,9 @@ class Ring:
         """What a ray points at among the numerals as they were written: 30 times the hour."""
         if len(self.in_order) < _ENOUGH_TO_READ_BY:
             return bearing(direction)
+        aim = bearing(direction)
         sides = [
-            (turn(bearing(direction), bearing(numeral.middle - origin)) % 360, 30 * numeral.value)
+            (turn(aim, bearing(numeral.middle - origin)) % 360, 30 * numeral.value)
             for numeral in self.in_order
         ]
         (ahead, next_value), (behind, last_value) = min(sides), max(sides)
@@ -57,12 +58,16 @@ class Ring:
 
 def _longest_run(circle: list[Mark]) -> list[Mark]:
     """The longest strictly rising subsequence, starting anywhere."""
-    best: list[Mark] = []
+    falls = [place for place, numeral in enumerate(circle) if numeral.value <= circle[place - 1].value]
+    if len(falls) == 1:
+        return circle[falls[0] :] + circle[: falls[0]]
+    best: tuple[Mark, ...] = ()
     for start in range(len(circle)):
-        runs: list[list[Mark]] = []
+        # For each length, the run that ends lowest, and the value that it ends on.
+        runs: list[tuple[Mark, ...]] = [()]
+        ends = [0]
         for numeral in circle[start:] + circle[:start]:
-            size = bisect_left(runs, numeral.value, key=lambda run: run[-1].value)
-            runs[size : size + 1] = [[*(runs[size - 1] if size else ()), numeral]]
-        if len(best := max(best, runs[-1], key=len)) == len(circle):
-            break
-    return best
+            size = bisect_left(ends, numeral.value)
+            runs[size : size + 1], ends[size : size + 1] = [(*runs[size - 1], numeral)], [numeral.value]
+        best = max(best, runs[-1], key=len)
+    return list(best)

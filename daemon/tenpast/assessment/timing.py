@@ -31,7 +31,7 @@ def percent_think(clock: Clock) -> Measured:
 
 def post_face_latency(clock: Clock) -> Measured:
     """A face may be touched up at the end, so it ends with its first run of strokes."""
-    face = set(strokes_of(clock.standing("face")))
+    face = set(clock.face_strokes)
     if not face:
         raise absent(clock, "face")
     for before, after in pairwise(clock.curves):
