@@ -48,8 +48,8 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(items):
-    """The slowest go first, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name not in ("training", "diagram"))
+    """The slowest go first, so that the workers finish together. One alone compiles the diagrams' kernels."""
+    items.sort(key=lambda item: item.path.parent.name != "training" and item.path.name != "test_domains.py")
 
 
 def pytest_pyfunc_call(pyfuncitem):

@@ -11,7 +11,7 @@ from tests.rig.diagrams import arrow, box, path, ring, stick_figure, strokes, te
 
 from tenpast import DiagramEngine, Stroke, Symbol
 from tenpast.sketch.diagram import search
-from tenpast.sketch.diagram.kernels.matching import assign
+from tenpast.sketch.diagram.kernels.figures import assign
 from tenpast.sketch.diagram.model import SHIPPED, model_for
 from tenpast.training.diagram.evaluation import marked
 from tenpast_protocols.errors import InkError
@@ -184,6 +184,7 @@ def test_the_searches_find_the_optimum_of_small_problems():
     chance = np.random.default_rng(0)
     for _ in range(20):
         members, gains = chance.random((8, 11)) < 0.25, chance.normal(1, 1, 8)
+        members[range(8), chance.integers(11, size=8)] = True
         subsets = (np.arange(256)[:, None] >> np.arange(8)) & 1
         best = (subsets @ gains)[(subsets @ members).max(axis=1) <= 1].max()
         assert gains[search.pack(members, gains)].sum() == pytest.approx(best)

@@ -134,6 +134,10 @@ class Description(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         return np.array([shape.is_filler for shape in self.shapes.values()])
 
     @cached_property
+    def mandatory(self) -> Array:
+        return np.array([shape.mandatory for shape in self.shapes.values()])
+
+    @cached_property
     def places(self) -> Array:
         """The kind of each part of a figure, the mandatory ones first."""
         kinds = sorted(self.having("symbol"), key=lambda kind: not self.shapes[kind].mandatory)

@@ -107,7 +107,7 @@ class DiagramEngine:
         if free.any():
             search = Search(self.model, scene, free, beliefs, scene.flags(known), self._without)
             choice = search.run()
-            chosen = list(chosen_symbols(description, search.groups, choice, free))
+            chosen = list(chosen_symbols(description, scene, choice, free))
         for symbol, own in chosen:
             kinds[own] = description.kinds.index(symbol.kind)
         held = [found for found in symbols if found.symbol.corrected and found.parts[0][0] == seed]
@@ -117,11 +117,12 @@ class DiagramEngine:
     def _reopened(self, scene: Scene, symbols: Mapping[Found, list[int]], seed: int) -> set[Found]:
         """The symbols nearest to the seed in space and time, as many as the budget of pieces allows."""
         budget, memory = _FIGURE_PATCH if self.model.description.figure else _PATCH
-        budget = min(budget, _MOST_FREE - int((scene.index == seed).sum()))
-        steps = np.abs(scene.index - seed)
+        indices = scene.pieces["index"].tolist()
+        budget = min(budget, _MOST_FREE - indices.count(seed))
+        steps = np.abs(scene.pieces["index"] - seed)
         gaps = scene.gaps[steps == steps.min()].min(axis=0)
         remoteness = (gaps + _STEP * np.minimum(steps, memory)).tolist()
-        stirred, present = ((gaps < _TOUCHING) | (steps <= memory)).tolist(), set(scene.index.tolist())
+        stirred, present = ((gaps < _TOUCHING) | (steps <= memory)).tolist(), set(indices)
         reopened = set()
         for found, own in sorted(symbols.items(), key=lambda item: min(remoteness[i] for i in item[1])):
             symbol = found.symbol

@@ -7,13 +7,15 @@ import numpy as np
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.description import Description, Form
 from tenpast.sketch.diagram.groups import Groups
-from tenpast.sketch.diagram.kernels.groups import CLOUD_POINTS, reach
+from tenpast.sketch.diagram.kernels.groups import CLOUD_POINTS
 from tenpast.sketch.diagram.kernels.matching import GRID, GRID_REACH, match_forms
+from tenpast.sketch.diagram.kernels.measures import BOUND
+from tenpast.sketch.diagram.kernels.pieces import reach
 
 _TURNS = 16
 _ON_FORM = 0.35  # radii
 _LAID_OUT_OF = 8
-_STRAY, _MISSING = 0.07, 0.09
+_FLOORS, _OFFSETS = np.array([0.02, 0.02, 0.5, 1]), np.array([1.5, 1.5, 0, -2])  # for the log of each cost
 _PLAUSIBLE, _AS_FILLER = 2.5, 0.1
 _CUT, _CUT_FROM_WIRE = 2.0, 0.3  # the surprise at a symbol that ends within a stroke
 
@@ -56,34 +58,30 @@ class Forms:
         tables = (self._fields, self._posed, self._parts, self._constraints, self._bounds)
         return Fits(*match_forms(groups.shapes[start:], *tables))
 
-    def by_kind(self, costs: Array) -> Array:
-        """The least of each cost, and of their sum, among the forms of each kind that has any."""
-        with_sum = np.concatenate([costs, _surprise(costs)[..., None]], axis=2)
-        return np.asarray(np.minimum.reduceat(with_sum, self._starts, axis=1))
+    def evidence(self, costs: Array) -> Array:
+        """The least of each cost among the forms of each kind that has any."""
+        logs = np.log(np.minimum.reduceat(costs, self._starts, axis=1) + _FLOORS) + _OFFSETS
+        return np.asarray(np.minimum(logs, BOUND).reshape(len(costs), -1))
 
     def chances(self, groups: Groups, costs: Array) -> Array:
         """Of each kind and then of none, by the description alone."""
         scene, members = groups.scene, groups.members
-        cuts = ((members != np.roll(members, 1, axis=1)) & ~scene.opens).sum(axis=1, keepdims=True)
+        cuts = ((members != np.roll(members, 1, axis=1)) & ~scene.pieces["opens"]).sum(axis=1, keepdims=True)
         cut = _CUT_FROM_WIRE if self._description.having("wire") else _CUT
         odds = np.ones((len(groups), len(self._description.kinds) + 1), np.float32)
         odds[:, :-1] = _AS_FILLER * self._description.fillers
-        odds[:, self._kinds[self._starts]] = np.exp(_PLAUSIBLE - self.by_kind(costs)[..., -1] - cut * cuts)
+        surprises = np.minimum.reduceat(costs[..., -1], self._starts, axis=1)
+        odds[:, self._kinds[self._starts]] = np.exp(_PLAUSIBLE - surprises - cut * cuts)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def expected(self, groups: Groups, fits: Fits) -> Array:
         """Top-down: lay the best-fitting forms over the page, and take the pieces that lie on each."""
-        scene, surprises = groups.scene, _surprise(fits.costs)
-        picks = np.argsort(surprises.min(axis=1), kind="stable")[: 1 + len(groups) // _LAID_OUT_OF]
+        scene, surprises = groups.scene, fits.costs[..., -1]
+        picks = surprises.min(axis=1).argsort(kind="stable")[: 1 + len(groups) // _LAID_OUT_OF]
         forms, radii = surprises[picks].argmin(axis=1), groups.radii[picks, None]
         laid = self._posed[forms, fits.poses[picks, forms]] * radii + groups.centres[picks, None]
         distances = reach(scene.paths[:, 1::3].ravel(), laid).reshape(scene.count, -1, len(picks))
         return np.asarray(_ON_FORM * radii > distances.max(axis=1).T)
-
-
-def _surprise(costs: Array) -> Array:
-    """Minus the log likelihood, with Gaussian errors."""
-    return np.asarray(((costs[..., 0] / _STRAY) ** 2 + (costs[..., 1] / _MISSING) ** 2) / 4 + costs[..., 2])
 
 
 def _poses(form: Form, turns: bool) -> tuple[Array, Array]:

@@ -1,63 +1,50 @@
 """Groups of pieces that may be symbols, and where they lie."""
 
-from functools import cached_property
-
 import numpy as np
 
 from tenpast.geometry.jit import Array
-from tenpast.sketch.diagram.kernels.groups import clouds_of, pool
-from tenpast.sketch.diagram.scene import FAR, SPECK, Scene, heading, mean
+from tenpast.sketch.diagram.kernels.groups import GROUP, measure_groups
+from tenpast.sketch.diagram.kernels.pieces import reach
+from tenpast.sketch.diagram.scene import Scene
 
 
 class Groups:
     """Each array has a line for each group."""
 
+    clouds: Array
+    """Points at even steps along its ink, in the order of drawing."""
+    shapes: Array
+    """The clouds, centred and at unit radius."""
+    tips: Array
+    """The two extremes along its axis, the one with more ink near it last."""
+    gaps: Array
+    """To every piece outside it."""
+
     def __init__(self, scene: Scene, members: Array) -> None:
         self.scene, self.members = scene, members
-        self.each = np.arange(len(members))
-        self.first = members.argmax(axis=1)
-        self.last = scene.count - 1 - members[:, ::-1].argmax(axis=1)
-        self.clouds = clouds_of(members, scene.paths, scene.lengths)
-        self.centres = mean(self.clouds)
-        offsets = self.clouds - self.centres[:, None]
-        self.radii = np.sqrt(mean(offsets.real**2 + offsets.imag**2)) + SPECK / 10
-        self.shapes = offsets / self.radii[:, None]
-        """The clouds, centred and at unit radius."""
-        self.elongation = mean(self.shapes**2)
-        self.axes = heading(np.sqrt(self.elongation))
+        self.records = np.zeros(len(members), GROUP)
+        self.clouds, self.shapes, self.tips, self.gaps = measure_groups(
+            scene.strokes, scene.pieces, scene.paths, scene.gaps, members, self.records
+        )
+        self.centres, self.radii = self.records["centre"], self.records["radius"]
 
     def __len__(self) -> int:
         return len(self.members)
 
-    def total(self, values: Array) -> Array:
-        return pool(self.members, np.ascontiguousarray(values, np.float32), False)
+    def from_tips(self) -> Array:
+        """By group, tip and piece."""
+        return reach(self.tips.ravel(), self.scene.paths).reshape(len(self), 2, self.scene.count)
 
-    def least(self, values: Array) -> Array:
-        return pool(self.members, np.ascontiguousarray(values, np.float32), True)
 
-    @cached_property
-    def gaps(self) -> Array:
-        """To every piece outside the group."""
-        return np.where(self.members, np.float32(FAR), self.least(self.scene.gaps))
+def as_bytes(members: Array) -> list[bytes]:
+    """Each group, with a byte for each piece."""
+    lines: list[bytes] = members.view(f"V{members.shape[1]}").ravel().tolist()
+    return lines
 
-    @cached_property
-    def sizes(self) -> Array:
-        """A line of radii, one of widths and one of heights."""
-        return np.array([self.radii, np.ptp(self.clouds.real, axis=1), np.ptp(self.clouds.imag, axis=1)])
 
-    @cached_property
-    def tips(self) -> Array:
-        """The two extremes along the group's axis, the one with more ink near it last."""
-        along = (self.shapes * self.axes.conj()[:, None]).real
-        along *= np.where((along**3).sum(axis=1) > 0, -1, 1)[:, None]
-        return np.asarray(
-            self.clouds[self.each[:, None], np.column_stack([along.argmin(1), along.argmax(1)])]
-        )
-
-    @cached_property
-    def hosts(self) -> Array:
-        """The stroke that best frames each group, as an outline does an eye. It may be the group's own."""
-        scene = self.scene
-        girths = np.sqrt((scene.stroke_spans.real + SPECK) * (scene.stroke_spans.imag + SPECK))
-        remoteness = np.abs(self.centres[:, None] - scene.stroke_middles) / girths
-        return np.asarray((girths / (1 + remoteness**4)).argmax(axis=1))
+def distinct(*members: Array) -> Array:
+    """Each group where it first occurs, leaving out the empty one."""
+    count = members[0].shape[1]
+    lines = dict.fromkeys(as_bytes(np.concatenate(members)))
+    lines.pop(bytes(count), None)
+    return np.frombuffer(bytearray().join(lines), bool).reshape(-1, count)

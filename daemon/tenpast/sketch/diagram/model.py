@@ -1,6 +1,5 @@
 """A domain's description with what was learned about it, and their file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,14 +10,17 @@ from tenpast import weights
 from tenpast.geometry.appearance import IMAGE_FEATURES
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
-from tenpast.sketch.diagram.constellation import MEASURES, Constellation
+from tenpast.sketch.diagram.constellation import Constellation
 from tenpast.sketch.diagram.description import MAX_BYTES, Description, parse
 from tenpast.sketch.diagram.forms import Forms
+from tenpast.sketch.diagram.kernels.evidence import GRAPH_FEATURES, ORDER_FEATURES, SEGMENT_FEATURES
+from tenpast.sketch.diagram.kernels.figures import MEASURES
+from tenpast.sketch.diagram.kernels.links import LINK_FEATURES
 from tenpast_protocols.errors import ModelError
 
 DOMAINS = Path(__file__).parent / "domains"
 SHIPPED = ("circuit", "family-tree", "face", "stick-figure")
-LOOKS, LINK_FEATURES = 96, 94
+LOOKS = 96
 _MODE, _FORMAT = "diagram", 1
 
 
@@ -52,10 +54,10 @@ class DiagramModel:
                 bare.text,
                 bare.description,
                 bare.forms,
-                arrays["axes"].astype(np.float32),
+                arrays["axes"].astype(np.float32, order="C"),
                 Network.from_arrays(arrays, "links") if grouping else None,
                 Network.from_arrays(arrays, "judge"),
-                Constellation(*(arrays[name].astype(float) for name in Constellation._fields))
+                Constellation(*(arrays[name].astype(float, order="C") for name in Constellation._fields))
                 if figure
                 else None,
             )
@@ -75,11 +77,11 @@ class DiagramModel:
         """Which of the judge's inputs each source of evidence fills."""
         kinds = len(self.description.kinds)
         widths = {
-            "segments": 55,
+            "segments": SEGMENT_FEATURES,
             "descriptions": 4 * int((~self.description.fillers).sum()),
             "appearance": LOOKS,
-            "order": 87,
-            "graph": 53,
+            "order": ORDER_FEATURES,
+            "graph": GRAPH_FEATURES,
             "succession": 2 * kinds,
             "patterns": 4 * kinds,
             "constellation": (8 * kinds + 2 + MEASURES) * self.description.figure,
@@ -87,12 +89,9 @@ class DiagramModel:
         ends = np.cumsum(list(widths.values())).tolist()
         return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
 
-    def rows(self, evidence: Mapping[str, Array]) -> Array:
-        """The judge's inputs. It is trained to do without any source, whose inputs are then zero."""
-        rows = np.zeros((len(evidence["segments"]), self.sources["constellation"].stop), np.float32)
-        for name, block in evidence.items():
-            rows[:, self.sources[name]] = block
-        return rows
+    @cached_property
+    def inputs(self) -> int:
+        return int(max(source.stop for source in self.sources.values()))
 
     def _arrays(self) -> dict[str, Array]:
         learned = {"axes": self.axes, **(self.constellation._asdict() if self.constellation else {})}
@@ -102,7 +101,7 @@ class DiagramModel:
         return {"description": np.array(self.text), **halved}
 
     def _is_whole(self) -> bool:
-        kinds, inputs = len(self.description.kinds), self.sources["constellation"].stop
+        kinds = len(self.description.kinds)
         whole = self.axes.shape == (IMAGE_FEATURES + 1, LOOKS) and bool(np.isfinite(self.axes).all())
         if self.constellation:
             means, deviations, priors = self.constellation
@@ -110,7 +109,7 @@ class DiagramModel:
             whole &= priors.shape == self.description.places.shape and all(0 < prior < 1 for prior in priors)
             whole &= bool(np.isfinite(means).all() and (deviations > 0).all())
         whole &= not self.links or self.links.is_whole(LINK_FEATURES, 2)
-        return bool(whole and self.judge and self.judge.is_whole(inputs, kinds + 1))
+        return bool(whole and self.judge and self.judge.is_whole(self.inputs, kinds + 1))
 
 
 def model_for(mode: str, path: Path | None = None) -> DiagramModel:

@@ -4,13 +4,18 @@ import math
 import statistics
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from tenpast.geometry.jit import Array
-from tenpast.sketch.diagram.kernels.groups import reach
+from tenpast.sketch.diagram.kernels.pieces import reach
 from tenpast.sketch.diagram.kernels.splitting import MAX_PIECES, PIECE_POINTS, find_cuts, lay_pieces
 from tenpast_protocols.ink import Stroke
+
+Part = tuple[int, int, int]
+"""A stroke, a first point and an end point."""
 
 _RECENT = 16
 _NEAR_STROKES, _NEAR_PIECES, _JUNCTION_STROKES = 26, 110, 10
@@ -25,7 +30,11 @@ class Trace:
     cuts: tuple[int, ...]
     paths: Array
     pause: float
-    """Seconds since the stroke before, or NaN."""
+    """The log of the time since the stroke before, over half a second. It is 0 if unknown."""
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [(self.index, first, end) for first, end in pairwise(self.cuts)]
 
     def cut_at(self, points: Iterable[int]) -> "Trace":
         cuts = tuple(sorted({*self.cuts, *points}))
@@ -60,8 +69,7 @@ class Page:
             0.008 * size, 0.03 * min(usual, 4 * size), min(_grain(stroke), 0.06 * max(usual, size))
         )
         cuts = find_cuts(x, y, np.zeros(len(x)) if stroke.t is None else stroke.t, tolerance)
-        before = self.traces[self.latest].stroke.t if self.traces else None
-        pause = math.nan if before is None or stroke.t is None else max(stroke.t[0] - before[-1], 0.0)
+        pause = _pause(self.traces[self.latest].stroke, stroke) if self.traces else 0.0
         middle, span = self._boxes[-1].tolist()
         trace = Trace(
             self.count - 1, stroke, middle, span, tuple(cuts.tolist()), lay_pieces(x, y, cuts), pause
@@ -102,6 +110,12 @@ class Page:
             clear = np.abs(trace.paths[:, :: PIECE_POINTS - 1] - points[nearest]).min() > tolerance
             if distances[nearest] < tolerance and clear and len(trace.paths) < MAX_PIECES:
                 self.traces[own] = trace.cut_at([nearest * step])
+
+
+def _pause(before: Stroke, after: Stroke) -> float:
+    if before.t is None or after.t is None:
+        return 0.0
+    return math.log((max(after.t[0] - before.t[-1], 0.0) + 0.05) / 0.5)
 
 
 def _grain(stroke: Stroke) -> float:

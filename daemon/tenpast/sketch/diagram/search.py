@@ -6,24 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from tenpast.geometry.jit import Array
-from tenpast.sketch.diagram import evidence
-from tenpast.sketch.diagram.graph import NO_LINKS, build_graph, distinct, propose, whole_strokes
-from tenpast.sketch.diagram.groups import Groups
-from tenpast.sketch.diagram.kernels.groups import looks_of, pool
+from tenpast.sketch.diagram.graph import NO_LINKS, Graph, build_graph, whole_strokes
+from tenpast.sketch.diagram.groups import Groups, as_bytes, distinct
+from tenpast.sketch.diagram.kernels import evidence
+from tenpast.sketch.diagram.kernels.gains import weigh
+from tenpast.sketch.diagram.kernels.groups import looks_of
 from tenpast.sketch.diagram.model import DiagramModel
 from tenpast.sketch.diagram.scene import Scene
 
 TOP_DOWN = ("succession", "patterns", "constellation")
 
 _BEAM, _CONTENDERS = 24, 64
-_FILLER_DISCOUNT, _LEAST_BELIEF = 0.75, 0.02
-_SYMBOL_WORTH = 1.0  # beside its ink, so that two sure symbols beat one that swallows both
 
 
 class Choice(NamedTuple):
-    picks: Array
-    """The groups that are symbols."""
-    kinds: Array
+    symbols: list[tuple[int, list[int]]]
+    """The kind and the pieces of each."""
     beliefs: Array
     """For each piece, the chance of each kind."""
 
@@ -43,23 +41,19 @@ class Search:
         self._model, self._free, self._beliefs, self._without = model, free, beliefs, without
         grouping = model.description.split != "never"
         graph = build_graph(scene, free, model.links) if grouping else NO_LINKS
-        members = propose(scene, free, graph) if grouping else whole_strokes(scene, free)
-        groups = Groups(scene, distinct(np.concatenate([known, members])))
+        proposed = graph.groups(scene, free) if grouping else [whole_strokes(scene, free)]
+        groups = Groups(scene, distinct(known, *proposed))
         fits = model.forms.match(groups)
         self._costs = fits.costs
         if grouping and "descriptions" not in without:
-            members = distinct(np.concatenate([groups.members, model.forms.expected(groups, fits) & free]))
+            members = distinct(groups.members, model.forms.expected(groups, fits) & free)
             if len(members) > len(groups):
                 groups = Groups(scene, members)
                 self._costs = np.concatenate([fits.costs, model.forms.match(groups, len(fits.costs)).costs])
         self.groups = groups
-        self.evidence = {
-            "segments": evidence.segments(groups),
-            "descriptions": evidence.descriptions(model.forms.by_kind(self._costs)),
-            "appearance": looks_of(groups.members, scene.paths, scene.stroke, model.axes),
-            "order": evidence.order(groups),
-            "graph": evidence.surroundings(groups, graph),
-        }
+        self.rows = np.zeros((len(groups), model.inputs), np.float32)
+        """The judge's inputs. It is trained to do without any source, whose inputs are then zero."""
+        self._look(graph)
 
     def run(self) -> Choice:
         if self._model.judge:
@@ -68,59 +62,75 @@ class Search:
 
     def look_again(self) -> None:
         """Add the evidence that a first reading gives."""
-        groups, chances = self.groups, self._judge()
+        groups, scene, chances = self.groups, self.groups.scene, self._judge()
         beliefs = self._choose(chances).beliefs
-        self.evidence["succession"] = evidence.succession(groups, beliefs)
-        self.evidence["patterns"] = evidence.patterns(groups, beliefs)
+        succession, patterns = evidence.context(
+            scene.strokes,
+            scene.pieces,
+            groups.members,
+            groups.records,
+            groups.gaps,
+            groups.from_tips(),
+            beliefs,
+        )
+        self._hear(succession=succession, patterns=patterns)
         if constellation := self._model.constellation:
-            self.evidence["constellation"] = constellation.evidence(
-                self._model.description, groups, chances, self._free
+            self._hear(
+                constellation=constellation.evidence(self._model.description, groups, chances, self._free)
             )
+
+    def _look(self, graph: Graph) -> None:
+        model, groups, scene = self._model, self.groups, self.groups.scene
+        strokes, pieces, members, records = scene.strokes, scene.pieces, groups.members, groups.records
+        self._hear(
+            segments=evidence.segments(pieces, scene.features, members, records, groups.shapes),
+            descriptions=model.forms.evidence(self._costs),
+            appearance=looks_of(members, scene.paths, pieces, model.axes),
+            order=evidence.order(
+                strokes, pieces, scene.features, members, records, groups.shapes, scene.latest
+            ),
+            graph=evidence.surroundings(
+                strokes, pieces, members, records, groups.clouds, groups.gaps, *graph
+            ),
+        )
+
+    def _hear(self, **sources: Array) -> None:
+        for source, block in sources.items():
+            if source not in self._without:
+                self.rows[:, self._model.sources[source]] = block
 
     def _judge(self) -> Array:
         """For each group, the chance of each kind and then of none."""
-        model, first = self._model, self.groups.first
-        if model.judge:
-            heard = {source: block for source, block in self.evidence.items() if source not in self._without}
-            chances = model.judge(model.rows(heard))
-        else:
-            chances = model.forms.chances(self.groups, self._costs)
-        fixed = ~self._free[first]
-        chances[fixed, :-1] = self._beliefs[first[fixed]]
+        model, first = self._model, self.groups.records["first"]
+        chances = model.judge(self.rows) if model.judge else model.forms.chances(self.groups, self._costs)
+        if model.description.figure:  # whose settled parts are among the groups too
+            settled = ~self._free[first]
+            chances[settled, :-1] = self._beliefs[first[settled]]
         return chances
 
     def _choose(self, chances: Array) -> Choice:
         """The symbols that put most ink right, as far as the chances tell. Other ink is filler."""
-        groups, fillers, weights = self.groups, self._model.description.fillers, self.groups.scene.weights
-        by_piece = np.maximum(-pool(np.ascontiguousarray(groups.members.T), -chances[:, :-1], True), 0)
-        as_filler = _FILLER_DISCOUNT * by_piece[:, fillers].max(axis=1) + _LEAST_BELIEF
-        as_symbol = chances[:, :-1] * ~fillers
-        ink, forgone = groups.total(np.column_stack([weights, weights * as_filler])).T
-        belief = as_symbol.max(axis=1) * self._free[groups.first]
-        picks = pack(groups.members, (ink + _SYMBOL_WORTH * belief) * belief - forgone)
-        beliefs = np.where(
-            self._free[:, None], by_piece / np.maximum(by_piece.sum(axis=1, keepdims=True), 1), self._beliefs
-        )
-        pick, piece = np.nonzero(groups.members[picks])
-        beliefs[piece] = chances[picks[pick], :-1]
-        return Choice(picks, as_symbol[picks].argmax(axis=1), beliefs)
+        members, fillers, beliefs = self.groups.members, self._model.description.fillers, self._beliefs.copy()
+        gains, kinds = weigh(self.groups.scene.pieces, self._free, members, chances, fillers, beliefs)
+        picks, symbols = pack(members, gains), []
+        for pick in picks:
+            (pieces,) = members[pick].nonzero()
+            beliefs[pieces] = chances[pick, :-1]
+            symbols.append((kinds.item(pick), pieces.tolist()))
+        return Choice(symbols, beliefs)
 
 
-def pack(members: Array, gains: Array) -> Array:
+def pack(members: Array, gains: Array) -> list[int]:
     """Groups that share no piece, with the greatest gain that a beam of bounded width finds."""
-    contenders = np.argsort(-gains, kind="stable")[: max(_CONTENDERS, members.shape[1] // 2)]
-    contenders = contenders[gains[contenders] > 0]
-    firsts = members[contenders].argmax(axis=1).tolist()
-    masks = map(int.from_bytes, np.packbits(members[contenders], axis=1))
-    bits = -(-members.shape[1] // 8) * 8
+    lines = as_bytes(members)
+    ranked = sorted((-gain, group) for group, gain in enumerate(gains.tolist()) if gain > 0)
+    contenders = ranked[: max(_CONTENDERS, members.shape[1] // 2)]
     beam: list[tuple[float, int, tuple[int, ...]]] = [(0.0, 0, ())]
-    for first, group, gain, mask in sorted(
-        zip(firsts, contenders.tolist(), gains[contenders].tolist(), masks, strict=True)
-    ):
+    for first, group, loss in sorted((lines[group].index(1), group, loss) for loss, group in contenders):
+        mask = int.from_bytes(lines[group], "little")
         beam += [
-            (total + gain, used | mask, (*picks, group)) for total, used, picks in beam if not used & mask
+            (total - loss, used | mask, (*picks, group)) for total, used, picks in beam if not used & mask
         ]
         # Of readings that leave the same later pieces free, only the best can win.
-        later = (1 << bits - first) - 1
-        beam = sorted({reading[1] & later: reading for reading in sorted(beam)}.values())[-_BEAM:]
-    return np.array(beam[-1][2], np.int64)
+        beam = sorted({reading[1] >> 8 * first: reading for reading in sorted(beam)}.values())[-_BEAM:]
+    return list(beam[-1][2])

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,12 @@ import numpy as np
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.description import Description
 from tenpast.sketch.diagram.groups import Groups
-from tenpast.sketch.diagram.kernels.groups import reach
-from tenpast.sketch.diagram.scene import FAR, Scene
+from tenpast.sketch.diagram.kernels.measures import FAR
+from tenpast.sketch.diagram.page import Part
+from tenpast.sketch.diagram.scene import Scene
 from tenpast.sketch.diagram.search import Choice
 from tenpast_protocols.symbols import Alternative, Symbol
 
-Part = tuple[int, int, int]
 Spot = tuple[int, int]
 """A stroke, and a point of it."""
 
@@ -50,21 +49,20 @@ def symbol_of(kind: str, parts: Iterable[Part], **fields: Any) -> Symbol:
 
 
 def chosen_symbols(
-    description: Description, groups: Groups, choice: Choice, free: Array
+    description: Description, scene: Scene, choice: Choice, free: Array
 ) -> Iterator[tuple[Symbol, list[int]]]:
     """Each symbol with its pieces. What the picks leave is filler, a symbol to each run of one kind."""
-    scene, beliefs = groups.scene, choice.beliefs
-    picked = groups.members[choice.picks]
-    chosen = [
-        (kind, np.flatnonzero(pieces).tolist()) for kind, pieces in zip(choice.kinds, picked, strict=True)
-    ]
-    as_filler = ((beliefs + 1e-9) * description.fillers).argmax(axis=1).tolist()
-    left = enumerate(np.flatnonzero(free & ~picked.any(axis=0)).tolist())
-    for (kind, *_), run in groupby(left, lambda at: (as_filler[at[1]], scene.stroke[at[1]], at[1] - at[0])):
-        chosen.append((kind, [piece for _, piece in run]))
-    lines = beliefs.astype(float).round(4)
-    for kind, pieces in chosen:
-        chances = lines[max(pieces, key=scene.lengths.__getitem__)].tolist()
+    chosen, beliefs = choice.symbols.copy(), choice.beliefs
+    if left := set(free.nonzero()[0].tolist()).difference(*(pieces for _, pieces in chosen)):
+        as_filler = ((beliefs + 1e-9) * description.fillers).argmax(axis=1).tolist()
+        for piece in sorted(left):
+            runs_on = piece - 1 in left and scene.parts[piece - 1][0] == scene.parts[piece][0]
+            if not (runs_on and as_filler[piece - 1] == as_filler[piece]):
+                chosen.append((as_filler[piece], []))
+            chosen[-1][1].append(piece)
+    lengths = scene.pieces["length"].tolist()
+    longest = [max(pieces, key=lengths.__getitem__) for _, pieces in chosen]
+    for (kind, pieces), chances in zip(chosen, beliefs[longest].astype(float).round(4).tolist(), strict=True):
         ranked = sorted(range(len(chances)), key=chances.__getitem__, reverse=True)
         others = [
             Alternative(description.kinds[k], chances[k]) for k in ranked[: _ALTERNATIVES + 1] if k != kind
@@ -90,12 +88,12 @@ def with_joins(
     wires, bodies = description.having("wire"), description.having("symbol")
     conducting = pieces_of([*wires, *bodies])
     links = [pieces for symbol, pieces in symbols if description.shapes[symbol.kind].role == "link"]
-    from_tips = iter(reach(Groups(scene, scene.flags(links)).tips.ravel(), scene.paths) if links else ())
+    from_tips = iter(Groups(scene, scene.flags(links)).from_tips() if links else ())
     for symbol, pieces in symbols:
         shape, parts = description.shapes[symbol.kind], symbol.parts or ()
         if shape.role == "link":
             barred = FAR * ~pieces_of(shape.joins or bodies)
-            tail, head = (_nearest(scene, next(from_tips) + barred, _LINK_REACH) for _ in range(2))
+            tail, head = (_nearest(scene, distances, _LINK_REACH) for distances in next(from_tips) + barred)
             yield Found(symbol, parts, tail, head)
         elif wires and shape.role in ("wire", "symbol"):
             limit = _WIRE_REACH if shape.role == "wire" else _TOUCH
@@ -112,10 +110,10 @@ def _nearest(scene: Scene, distances: Array, limit: float) -> tuple[Spot, ...]:
 def _touched(scene: Scene, pieces: list[int], conducting: Array, limit: float) -> tuple[Spot, ...]:
     """What each run of pieces goes on into, or else the nearest thing to its end."""
     touched: list[Spot] = []
-    barred = FAR * ~conducting
+    barred, opens, closes = FAR * ~conducting, scene.pieces["opens"], scene.pieces["closes"]
     barred[pieces] = FAR
     for piece in pieces:
-        for step, probe, lifted in ((-1, 0, scene.opens), (1, 2, scene.closes)):
+        for step, probe, lifted in ((-1, 0, opens), (1, 2, closes)):
             if lifted[piece]:
                 touched += _nearest(scene, scene.reaches[piece, probe] + barred, limit)
             elif not barred[piece + step]:

@@ -11,7 +11,7 @@ from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
 from tenpast.sketch.diagram.constellation import Constellation
 from tenpast.sketch.diagram.description import Description
-from tenpast.sketch.diagram.graph import link_features, links_among
+from tenpast.sketch.diagram.graph import links_among
 from tenpast.sketch.diagram.kernels.groups import looks_of
 from tenpast.sketch.diagram.model import LOOKS, DiagramModel
 from tenpast.sketch.diagram.search import TOP_DOWN, Search
@@ -102,14 +102,14 @@ def _enough(recipe: Recipe, examples: Examples) -> Recipe:
 
 
 def _link_examples(truth: Truth) -> Examples:
-    links = links_among(truth.scene, np.ones(truth.scene.count, bool))
-    return Examples(link_features(truth.scene, links).astype(np.float16), truth.link_answers(links))
+    links, rows = links_among(truth.scene, np.ones(truth.scene.count, bool))
+    return Examples(rows.astype(np.float16), truth.link_answers(links))
 
 
 def _axes(truths: Sequence[Truth]) -> Array:
     identity = np.eye(IMAGE_FEATURES + 1, IMAGE_FEATURES, dtype=np.float32)
     images = [
-        looks_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.stroke, identity)
+        looks_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.pieces, identity)
         for truth in truths[:300]
     ]
     return np.ascontiguousarray(principal_axes(np.concatenate([*images, images[0]]), LOOKS) / 2)
@@ -133,4 +133,4 @@ def _group_examples(model: DiagramModel, truth: Truth, top_down: bool) -> Exampl
     search = Search(model, scene, np.ones(scene.count, bool), beliefs, truth.symbols)
     if top_down:
         search.look_again()
-    return Examples(model.rows(search.evidence).astype(np.float16), truth.group_answers(search.groups))
+    return Examples(search.rows.astype(np.float16), truth.group_answers(search.groups))

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from tenpast.sketch.diagram.description import Description
-from tenpast.sketch.diagram.symbols import Part, symbol_of
+from tenpast.sketch.diagram.page import Part
+from tenpast.sketch.diagram.symbols import symbol_of
 from tenpast.training.diagram.drafts import Draft, Line
 from tenpast.training.diagram.layouts import Layout
 from tenpast.training.simulation.curves import Curve, length, spline, stretched

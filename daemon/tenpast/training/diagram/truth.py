@@ -8,7 +8,6 @@ import numpy as np
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.description import OTHER, Description
 from tenpast.sketch.diagram.groups import Groups
-from tenpast.sketch.diagram.kernels.groups import pool
 from tenpast.sketch.diagram.page import Page
 from tenpast.sketch.diagram.scene import Scene
 from tenpast.training.networks import UNKNOWN
@@ -49,14 +48,15 @@ class Truth:
         """Filler has no extent, so its pieces belong together along a stroke and no further."""
         owner, (a, b) = self.members.argmax(axis=0), links.T
         kind, known = self.kinds[owner], np.asarray(self.members.any(axis=0))
-        along = (kind[a] == kind[b]) & self.scene.same_stroke[a, b]
+        stroke = self.scene.pieces["stroke"]
+        along = (kind[a] == kind[b]) & (stroke[a] == stroke[b])
         mixed = np.cumsum(np.diff(kind, prepend=-1) != 0)
         same = np.where(self._fillers[owner[a]], along & (mixed[a] == mixed[b]), owner[a] == owner[b])
         return np.where(known[a] & known[b], same, UNKNOWN)
 
     def group_answers(self, groups: Groups) -> Array:
         """A kind, or the count of kinds for a group that is no symbol. Near misses teach nothing."""
-        common, sizes = pool(groups.members, self._shares, False), groups.total(self._sizes[:, None])
+        common, sizes = groups.members @ self._shares, groups.members @ self._sizes[:, None]
         overlap = common / (sizes + self._shares.sum(axis=0) - common) * ~self._fillers
         best, nearest = overlap.max(axis=1), overlap.argmax(axis=1)
         count = len(self.description.kinds)

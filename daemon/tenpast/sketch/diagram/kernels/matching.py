@@ -1,4 +1,4 @@
-"""Matching ink with described forms, and parts with a figure's places."""
+"""Matching ink with described forms."""
 
 import math
 
@@ -10,6 +10,7 @@ from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, put, unit
 GRID, GRID_REACH = 24, 2.4
 MAX_PARTS = 16
 _NO_MATCH = 0.17  # radii: a form that leaves ink this far astray gets no closer look
+_USUAL_STRAY, _USUAL_MISSING = 0.07, 0.09
 RELATIONS = ("parallel", "perpendicular", "equal", "longer", "meets", "inside")
 _PARALLEL, _PERPENDICULAR, _EQUAL, _LONGER, _MEETS = range(5)
 
@@ -62,12 +63,13 @@ def violation(points: Array, parts: Array, constraints: Array) -> float:
 def match_forms(
     clouds: Array, fields: Array, posed: Array, parts: Array, constraints: Array, bounds: Array
 ) -> tuple[Array, Array]:
-    """For each cloud and form: stray ink, missing ink and broken constraints, in the pose that fits best.
+    """For each cloud and form: the pose that fits best, and its costs.
 
+    Those are stray ink, missing ink, broken constraints, and minus the log likelihood of all three.
     `fields` holds each grid cell's distance from each pose of each form, so that trying them all is one sum.
     """
     forms, poses, size = posed.shape
-    costs, chosen = np.zeros((len(clouds), forms, 3), np.float32), np.zeros((len(clouds), forms), np.int64)
+    costs, chosen = np.zeros((len(clouds), forms, 4), np.float32), np.zeros((len(clouds), forms), np.int64)
     for c in range(len(clouds)):
         totals = np.zeros(forms * poses, np.float32)
         for point in clouds[c]:
@@ -87,7 +89,8 @@ def match_forms(
                 nearest, missing = _pair_off(clouds[c], posed[form, pose], parts[form])
                 broken = violation(clouds[c], nearest, constraints[bounds[form] : bounds[form + 1]])
             chosen[c, form] = pose
-            put(costs[c, form], 0, (stray, missing, broken))
+            surprise = ((stray / _USUAL_STRAY) ** 2 + (missing / _USUAL_MISSING) ** 2) / 4 + broken
+            put(costs[c, form], 0, (stray, missing, broken, surprise))
     return costs, chosen
 
 
@@ -113,44 +116,3 @@ def _pair_off(cloud: Array, form: Array, parts: Array) -> tuple[Array, float]:
             closest = squared if squared < closest else closest
         missing += math.sqrt(closest)
     return nearest, missing / len(form)
-
-
-@kernel
-def assign(own: Array, pairs: Array, budget: int) -> tuple[Array, float]:
-    """An option for each place, at least cost, by branch and bound under a ceiling that doubles each pass.
-
-    `own` is each option's cost in each place, and `pairs` the cost of two together. The last option leaves a
-    place empty. At most `budget` branches are opened.
-    """
-    places, options = own.shape
-    best, choice = np.empty(places, np.int64), np.empty(places, np.int64)
-    floor, spent, least = np.zeros(places + 1), np.zeros(places + 1), 0.0
-    for place in range(places - 1, -1, -1):
-        best[place], cheapest = options - 1, own[place, options - 1]
-        least += cheapest
-        for option in range(options):
-            cheapest = min(cheapest, own[place, option])
-        floor[place] = floor[place + 1] + cheapest
-    slack, found = 4.0, False
-    while budget > 0 and not found and slack < 200:
-        ceiling, place, choice[0] = min(floor[0] + slack, least), 0, -1
-        while place >= 0 and budget > 0:
-            choice[place] += 1
-            if choice[place] == options:
-                place -= 1
-                continue
-            cost = spent[place] + own[place, choice[place]]
-            for earlier in range(place):
-                cost += pairs[choice[earlier], choice[place]]
-            if cost + floor[place + 1] >= ceiling:
-                continue
-            budget -= 1
-            if place + 1 < places:
-                place += 1
-                spent[place], choice[place] = cost, -1
-            else:
-                ceiling, least, found = cost, cost, True
-                for k in range(places):
-                    best[k] = choice[k]
-        slack *= 2
-    return best, least

@@ -1,12 +1,11 @@
 """Cutting a stroke into lines and arcs."""
 
-import math
-
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner, kernel
 from tenpast.geometry.numbers import TINY, clip, norm
 from tenpast.geometry.polyline import point_at, resample
+from tenpast.sketch.diagram.kernels.measures import angle
 
 PIECE_POINTS = 8
 MAX_PIECES = 64
@@ -33,9 +32,9 @@ def find_cuts(x: Array, y: Array, t: Array, tolerance: float) -> Array:
     for k in range(1, len(vertices) - 1):
         here = point_at(x, y, vertices[k])
         back, on = here - point_at(x, y, vertices[k - 1]), point_at(x, y, vertices[k + 1]) - here
-        early, late = _reach(x, y, vertices[k], -1, tolerance), _reach(x, y, vertices[k], 1, tolerance)
+        early, late = _clear_of(x, y, vertices[k], -1, tolerance), _clear_of(x, y, vertices[k], 1, tolerance)
         near_back, near_on = here - point_at(x, y, early), point_at(x, y, late) - here
-        bend, sharpness = _angle(back, on), _angle(near_back, near_on)
+        bend, sharpness = abs(angle(back, on)), abs(angle(near_back, near_on))
         slow = (norm(near_back) + norm(near_on)) * (t[-1] - t[0]) < 0.55 * length * (t[late] - t[early])
         uneven = max(norm(back), norm(on)) > 2.5 * min(norm(back), norm(on))
         turned += bend
@@ -67,18 +66,12 @@ def _vertices(x: Array, y: Array, tolerance: float) -> Array:
 
 
 @inner
-def _reach(x: Array, y: Array, start: int, step: int, tolerance: float) -> int:
+def _clear_of(x: Array, y: Array, start: int, step: int, tolerance: float) -> int:
     """The first point in one direction that is clear of the pen's jitter."""
     i = start
     while 0 < i < len(x) - 1 and norm(point_at(x, y, i) - point_at(x, y, start)) < 2.5 * tolerance:
         i += step
     return i
-
-
-@inner
-def _angle(one: complex, other: complex) -> float:
-    turn = other * one.conjugate()
-    return abs(math.atan2(turn.imag, turn.real))
 
 
 @inner
