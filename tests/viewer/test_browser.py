@@ -110,6 +110,26 @@ async def test_filing_is_mended_from_the_page(folder):
         assert await bed.filed("t") == {"command": [40], "copy": [20, 30]}
 
 
+async def test_ink_that_layers_lifts_clear_is_tapped_where_it_is_seen(folder):
+    async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
+        page = await visit(address, tokens.issue_passing(), "/#/bed")
+        await bed.write(*samples_of(CLOCK))
+        drawing = (await bed.ask("view"))["drawing"]
+        await bed.mend(
+            "correct", drawing=drawing["id"], strokes=SEVEN, kind="numeral", value=7, replaced=True
+        )
+        await press(page, "Layers")
+        ink = drawing["strokes"][SEVEN[0]]
+        paper = await page.locator(".paper").bounding_box()
+        was = np.array(await on_screen(page, ink["x"][3], ink["y"][3]))
+        outwards = was - (paper["x"] + paper["width"] / 2, paper["y"] + paper["height"] / 2)
+
+        await page.mouse.click(*was + 0.11 * paper["height"] * outwards / np.linalg.norm(outwards))
+        await expect(page.locator(".corrector")).to_contain_text("Numeral 7")
+        await page.mouse.click(*was)
+        await expect(page.get_by_role("heading", name="Numeral 7")).to_be_hidden()
+
+
 async def test_the_page_says_when_it_is_stale_and_then_catches_up(folder):
     async with browsing() as visit, ward(folder) as bed:
         async with viewing(folder) as (address, tokens):

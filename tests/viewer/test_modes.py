@@ -1,11 +1,14 @@
 """Modes from another package, drawn with a mouse in real Chromium."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 from tests.rig import sketches
 from tests.rig.bedside import browsing, on_screen, painted, press, viewing
 from tests.rig.daemons import request, serving
 
+from tenpast.service import kiosk
 from tenpast.viewer.tokens import Pass
 
 BLUE, VERMILLION, GREEN = (0, 114, 178), (213, 94, 0), (0, 158, 115)
@@ -72,3 +75,20 @@ async def test_modes_are_drawn_in_corrected_and_taught(folder):
         await expect(page.locator("#latest")).to_contain_text("Other")
         await request(folder, "begin_test", pen="morse", test="t")
         await expect(page.get_by_label("Draw here")).to_be_hidden()
+
+
+async def test_leaving_the_sketchpad_marks_a_gap_only_if_ink_may_be_lost(folder, monkeypatch):
+    monkeypatch.setattr(kiosk, "SILENCE_SECONDS", 0)
+    async with browsing() as visit, serving(folder, PENS) as bus:
+        async with viewing(folder) as (address, tokens):
+            page = await visit(address, tokens.issue_passing())
+            for pen, onward in (("morse", f"{address}/#/"), ("halves", "about:blank"), ("ruler", None)):
+                await page.goto(f"{address}/#/{pen}")
+                await drag(page, 500, 10)
+                await page.mouse.up()
+                await bus.labels(pen, 1)
+                if onward:
+                    await page.goto(onward)
+        await asyncio.sleep(1.5)  # past the daemon's next tick
+        pens = (await request(folder, "snapshot"))["pens"]
+    assert [name for name, pen in pens.items() if pen["recording"]["gaps"]] == ["ruler"]

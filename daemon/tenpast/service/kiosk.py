@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from math import inf
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -45,6 +46,8 @@ class KioskInk(Struct, tag_field="command", tag="kiosk_ink"):
     p: Annotated[list[Annotated[float, Meta(ge=0, le=1)]], Meta(max_length=2000)] = []
     continues: bool = False
     up: bool = False
+    last: bool = False
+    """The page is leaving with nothing unsent, so its silence will be no gap."""
 
     def __post_init__(self) -> None:
         if (self.test is None) == (self.sheet is None):
@@ -93,15 +96,15 @@ class Kiosk:
             return False
         self._scribe.expect(False)  # the page holds whatever has not been answered
         page = _page(ink.test, ink.condition) if ink.test else f"sheet/{ink.sheet}"
-        sheet = self._scribe.drawing
+        sheet, heard = self._scribe.drawing, inf if ink.last else now
         known = bisect(ink.t, self._latest[1] + _SAME_INSTANT) if page == self._latest[0] else 0
         x, y, t, p = (channel[known:] for channel in (ink.x, ink.y, ink.t, ink.p))
         if sheet and sheet.page == page:
-            self._heard = now
+            self._heard = heard
             self._scribe.make_whole(reopen=bool(t) and ink.continues)
         reports: list[Report] = [Samples(x, y, t, p, "pen", page)] if t else []
         if t:
-            self._latest, self._heard = (page, t[-1]), now
+            self._latest, self._heard = (page, t[-1]), heard
         self._busy_until = now + self._receive(reports + [PenUp()] * ink.up, now)
         return True
 

@@ -85,9 +85,9 @@ export class Bedside {
   }
 
   close() {
-    this.#sketchpad.close();
     this.#replay.stop();
     this.feed.close();
+    return this.#sketchpad.close();
   }
 
   go(path) {

@@ -7,9 +7,15 @@ import { History, penChips, Ward } from "./lists.js";
 const [main, nav, state, stale] = ["main", "nav", "#state", "#stale"].map((each) => document.querySelector(each));
 let link, page, lastHeard;
 
+/** The link stays, unheard, until the page has sent what it holds. */
+async function leave(page, link) {
+  link.hear = () => {};
+  await page.close?.();
+  link.close();
+}
+
 function route() {
-  link?.close();
-  page?.close?.();
+  if (page) leave(page, link);
   const [pen, section, id] = location.hash.slice(2).split("/");
   link = new Link(pen ? { pen } : {}, (kind, message) => {
     showFreshness(kind !== "stale");
@@ -37,4 +43,6 @@ function showFreshness(fresh) {
 }
 
 addEventListener("hashchange", route);
+// By "pagehide", the socket no longer sends.
+addEventListener("beforeunload", () => void page.close?.());
 route();

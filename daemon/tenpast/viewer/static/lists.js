@@ -26,10 +26,9 @@ export class Ward {
       if (!this.#cards.has(name)) this.#cards.set(name, this.element.appendChild(h("section.card")));
       const faults = status.faults.filter((fault) => fault.pen === name);
       const doing = pen.test ? "Test in progress" : pen.drawing ? "Unassigned drawing" : "Idle";
-      const isClock = pen.mode === "clock";
       update(this.#cards.get(name), [{ ...pen, strokes: 0, delay_ms: 0 }, faults], () => [
         h("h2", {}, name),
-        h("p.quiet", {}, [doing, !isClock && `${pen.mode} mode`, pen.device?.model].filter(Boolean).join(" · ")),
+        h("p.quiet", {}, [doing, pen.mode !== "clock" && `${pen.mode} mode`, pen.device?.model].filter(Boolean).join(" · ")),
         h("div.row", {}, penChips(pen)),
         faults.map((fault) => h("p.notice", {}, words(fault.message))),
         h(
@@ -37,7 +36,7 @@ export class Ward {
           {},
           h("a.button.primary", { href: `#/${name}` }, "Open"),
           h("a.button", { href: `#/${name}/tests` }, "Past tests"),
-          pen.kiosk && h("a.button", { href: `/kiosk/${name}`, target: "_blank" }, isClock ? "Draw" : "Kiosk"),
+          pen.kiosk && h("a.button", { href: `/kiosk/${name}`, target: "_blank" }, "Kiosk"),
         ),
       ]);
     }

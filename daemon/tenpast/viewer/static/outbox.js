@@ -5,6 +5,7 @@ const BATCH = 500;
 /** Sends commands in order, each until it is answered. Ink that piles up meanwhile goes in one piece. */
 export class Outbox {
   #queue = [];
+  #drained;
 
   constructor(link, answered) {
     Object.assign(this, { link, answered });
@@ -18,8 +19,10 @@ export class Outbox {
     return this.#queue.some(({ fields }) => fields.x);
   }
 
+  /** Resolves when nothing is left to send. */
   send(command, fields) {
-    if (this.#queue.push({ command, fields }) === 1) this.#drain();
+    if (this.#queue.push({ command, fields }) === 1) this.#drained = this.#drain();
+    return this.#drained;
   }
 
   ink(sheet, samples, continues) {

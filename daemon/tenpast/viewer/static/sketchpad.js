@@ -8,10 +8,11 @@ export class Sketchpad {
   element = h("canvas.pad", { width: 1000, height: 1000, hidden: true, ariaLabel: "Draw here" });
   #sheet = { sheet: newId() };
   #heartbeat = 0;
+  #outbox;
   #pad;
 
   constructor(link) {
-    const outbox = new Outbox(link, () => outbox.idle && !this.#pad.isDown && this.#pad.wipe());
+    const outbox = (this.#outbox = new Outbox(link, () => outbox.idle && !this.#pad.isDown && this.#pad.wipe()));
     this.#pad = new Pad(this.element, {
       inked: (samples, continues) => {
         outbox.ink(this.#sheet, samples, continues);
@@ -22,7 +23,12 @@ export class Sketchpad {
     this.#pad.clear();
   }
 
-  close() {
+  /** Resolves once the daemon has all the ink, and knows that the silence to come hides none. */
+  async close() {
+    if (!this.#heartbeat) return;
     clearInterval(this.#heartbeat);
+    this.#heartbeat = 0;
+    this.#pad.lift();
+    await this.#outbox.send("kiosk_ink", { ...this.#sheet, last: true });
   }
 }
