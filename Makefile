@@ -1,26 +1,31 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
 .PHONY: demo test lint bench
 
-demo: $(VENV)/installed
+demo: $(BIN)/tenpast
 	$(BIN)/tenpast demo --stay
 
-test: $(VENV)/installed
+test: $(VENV)/dev
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-lint: $(VENV)/installed
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
+bench: $(VENV)/dev $(VENV)/bench
 	$(BIN)/python -m benchmarks
 
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(BIN)/tenpast: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
+
+$(VENV)/dev $(VENV)/bench: pyproject.toml | $(BIN)/pip
+	$(INSTALL) '.[$(@F)]'
 	touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
