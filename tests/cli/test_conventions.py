@@ -57,3 +57,21 @@ def test_a_model_never_replaces_the_ink_that_it_was_fitted_to(ink):
 
 def test_revoking_nobody_is_an_error():
     assert "name" in str(invoke("token", "--revoke").exception)
+
+
+@pytest.mark.parametrize("command", ["demo --speed", "scan --seconds", "label ink.json --first-stroke"])
+def test_a_number_must_be_one(command):
+    assert invoke(*command.split(), "nan").exit_code == 2
+
+
+def test_every_command_that_takes_files_takes_a_manifest_and_units():
+    for name in ("label", "export", "strokemap", "train", "eval"):
+        options = set(succeed(name, "--help").stdout.split())
+        assert {"--manifest", "--length-unit", "--time-unit", "--full-pressure"} <= options
+
+
+def test_eval_takes_groups_from_a_manifest(ink):
+    ink.with_name("who.csv").write_text("file,participant,group\nink.json,P1,mci\nlost.json,P2,mci\n")
+    done = succeed("eval", ink, "--mode", "gesture", "--manifest", "who.csv", "--no-ablations")
+    assert "in group mci" in done.stdout
+    assert "1 row matched nothing" in done.stderr

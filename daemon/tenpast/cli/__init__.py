@@ -1,5 +1,7 @@
 """The `tenpast` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -9,18 +11,22 @@ import typer
 from typer.core import TyperGroup
 
 from tenpast.cli import (
-    casebook,
-    convert,
+    backup,
+    corrections,
     demo,
     doctor,
     evaluate,
+    export,
     follow,
     keys,
+    label,
     lsl,
+    note,
     pens,
-    records,
+    report,
     serve,
     strokemap,
+    tests,
     train,
     viewer,
 )
@@ -37,13 +43,13 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "lsl": lsl.lsl,
     },
     "Records": {
-        "tests": records.tests,
-        "report": casebook.report,
-        "note": records.note,
-        "backup": records.backup,
+        "tests": tests.tests,
+        "report": report.report,
+        "note": note.note,
+        "backup": backup.backup,
     },
-    "Studies": {"label": convert.label, "export": convert.export, "strokemap": strokemap.strokemap},
-    "Models": {"corrections": casebook.corrections, "train": train.train, "eval": evaluate.evaluate},
+    "Studies": {"label": label.label, "export": export.export, "strokemap": strokemap.strokemap},
+    "Models": {"corrections": corrections.corrections, "train": train.train, "eval": evaluate.evaluate},
     "Pens": {"scan": pens.scan, "register": pens.register, "doctor": doctor.doctor},
     "Access": {"token": viewer.token, "enrol": keys.enrol, "keys": keys.keys, "revoke": keys.revoke},
 }
@@ -101,6 +107,7 @@ for group in COMMANDS.values():
 def main() -> None:
     # Whatever Tenpast writes may hold a patient's ink.
     os.umask(0o077)
+    atexit.register(gc.freeze)  # the last collection would only walk what the exit frees anyway
     try:
         app(prog_name="tenpast")
     except (TenpastError, OSError) as error:

@@ -1,15 +1,14 @@
-"""`tenpast report` and `corrections`. They read the data folder, so no daemon need be running."""
+"""How commands reach a data folder's tests, whether or not a daemon is running."""
 
-import json
+import os
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from tenpast.cli.options import ConfigFile, DataDir, Model, ModeOption
-from tenpast.cli.output import Force, Out, output
-from tenpast.cli.terminal import complain, counted, printable
-from tenpast_protocols.errors import FilingError
+from tenpast.cli.terminal import complain
+from tenpast_protocols.errors import ConfigError, FilingError
 
 if TYPE_CHECKING:
     from tenpast.casebook.casebook import Casebook
@@ -17,63 +16,8 @@ if TYPE_CHECKING:
     from tenpast.casebook.selection import Found
     from tenpast.service.config import Config
 
+ERASURE_SECONDS = 120
 Pen = Annotated[str | None, Option(metavar="NAME", help="Look only at this pen's tests.")]
-
-
-def report(
-    test: Annotated[str, Argument(metavar="TEST", help="The test's id, as `tenpast tests` lists it.")],
-    out: Annotated[
-        Path | None, Option(metavar="PATH", help="The file to write. [default: TEST.html]")
-    ] = None,
-    version: Annotated[
-        int | None, Option(metavar="N", help="A signed version. [default: the latest, if any]")
-    ] = None,
-    draft: Annotated[bool, Option("--draft", help="Read the ink afresh, even if it was signed off.")] = False,
-    as_json: Annotated[
-        bool, Option("--json", help="Print the result as JSON, or write that to --out.")
-    ] = False,
-    pen: Pen = None,
-    model: Model = None,
-    force: Force = False,
-    data_dir: DataDir = None,
-    config: ConfigFile = None,
-) -> None:
-    """Write a test's result as a self-contained, printable page."""
-    from tenpast.service.config import load_config
-    from tenpast.viewer.report import render
-
-    settings = load_config(config, data_dir=data_dir)
-    book = find(open_books(settings.data_dir, pen), test).book
-    results, filed = _results(book, settings, "clock", model), book.filing.test(test)
-    result = results.draft(filed) if draft else results.result(filed, version)
-    if as_json and not out:
-        print(json.dumps(result))
-        return
-    out = out or Path(f"{test}.html")
-    with output(out, force) as file:
-        file.write(json.dumps(result) + "\n" if as_json else render(result))
-    print(printable(str(out)))
-
-
-def corrections(
-    out: Out,
-    pen: Pen = None,
-    mode: ModeOption = "clock",
-    model: Model = None,
-    force: Force = False,
-    data_dir: DataDir = None,
-    config: ConfigFile = None,
-) -> None:
-    """Export corrected drawings as labelled ink, for `train`."""
-    from tenpast.service.config import load_config
-
-    settings, count = load_config(config, data_dir=data_dir), 0
-    with output(out, force) as file:
-        for book in open_books(settings.data_dir, pen):
-            for example in _results(book, settings, mode, model).examples(mode):
-                print(json.dumps(example, separators=(",", ":")), file=file)
-                count += 1
-    print(printable(f"Wrote {counted(count, 'corrected drawing')} to {out}"))
 
 
 def open_books(data_dir: Path, pen: str | None) -> list["Casebook"]:
@@ -105,7 +49,7 @@ def no_records(data_dir: Path) -> FilingError:
     return FilingError(f"{data_dir} is not a data folder; give the daemon's --data-dir or --config")
 
 
-def _results(book: "Casebook", settings: "Config", mode: str, model: Path | None) -> "Results":
+def results_of(book: "Casebook", settings: "Config", mode: str, model: Path | None) -> "Results":
     from tenpast.assessment.engine import recognition
     from tenpast.casebook.results import Results
     from tenpast.recognizer import load_mode
@@ -119,3 +63,35 @@ def _results(book: "Casebook", settings: "Config", mode: str, model: Path | None
         recognition(None if other else model),
         (lambda _: other) if other else None,
     )
+
+
+def send(data_dir: Path, pen: str, command: str, **fields: Any) -> None:
+    """Through the daemon if one is running. Otherwise holding its lock, so that none can start."""
+    import secrets
+
+    import msgspec
+
+    from tenpast.casebook import entries, unattended
+    from tenpast.casebook.casebook import Casebook
+    from tenpast.client import Client
+    from tenpast.service.gate import exclusive
+    from tenpast_protocols import bus
+
+    if data_dir.stat().st_uid != os.geteuid():
+        raise FilingError(
+            f"run this as the user who owns {data_dir}, or the daemon could not read the result"
+        )
+    fields |= {"pen": pen, "change": secrets.token_hex(8)}
+    if len(bus.pack(fields)) > bus.MAX_REQUEST_BYTES - 1024:
+        raise FilingError(f"that is over the {bus.MAX_REQUEST_BYTES >> 20} MiB that a command may take")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(data_dir / "run" / "daemon.lock", data_dir))
+        except ConfigError:
+            stack.enter_context(Client(data_dir=data_dir, timeout=ERASURE_SECONDS)).request(command, **fields)
+            return
+        try:
+            request = msgspec.convert(fields | {"command": command}, entries.Annotation | entries.Erase)
+        except msgspec.ValidationError as error:
+            raise FilingError(str(error)) from None
+        unattended.obey(request, Casebook(data_dir, pen))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from tenpast.cli.options import finite
 from tenpast_protocols.errors import TenpastError
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 def demo(
     speed: Annotated[
-        float, Option(min=0.1, metavar="N", help="How many times faster than life the pen draws.")
+        float,
+        Option(min=0.1, callback=finite, metavar="N", help="How many times faster than life the pen draws."),
     ] = 2.0,
     seed: Annotated[int, Option(min=0, metavar="N", help="Which simulated clock it draws.")] = 0,
     mode: Annotated[
@@ -28,6 +30,7 @@ def demo(
 ) -> None:
     """Watch an emulated pen draw a clock, here and in a browser."""
     import asyncio
+    import signal
     import threading
     from tempfile import TemporaryDirectory
 
@@ -37,6 +40,8 @@ def demo(
     from tenpast_drivers.emulated.anoto import DialectB
     from tenpast_drivers.emulated.ports import SerialPen
 
+    for number in (signal.SIGTERM, signal.SIGHUP):  # these too must leave no daemon and no ink behind
+        signal.signal(number, signal.default_int_handler)
     clock = demo_clock(seed)
     with (
         TemporaryDirectory(prefix="tenpast-") as name,
@@ -67,12 +72,18 @@ def demo(
                 "That was simulated ink, sent as Anoto bytes through a pseudo-terminal and read over ZeroMQ."
             )
             if sys.stdin.isatty() and sys.stdout.isatty() if stay is None else stay:
-                how = "Choose Draw" if mode == "clock" else "Open `screen`"
-                print(
-                    f"{address}\n{how} there to try it yourself. Ctrl-C stops, and keeps nothing.", flush=True
-                )
+                print(_invitation(address.split()[-1], mode), flush=True)
                 for _ in updates:
                     pass
+
+
+def _invitation(url: str, mode: str) -> str:
+    pad = url.replace("/?", "/kiosk/screen?") if mode == "clock" else f"{url}#/screen"
+    return (
+        f"See it, correct it and sign it off: {url}#/demo/test/demo\n"
+        f"Draw for yourself: {pad}\n"
+        "Ctrl-C stops, and keeps nothing."
+    )
 
 
 @contextmanager

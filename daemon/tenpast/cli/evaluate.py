@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Exit, Option
 
-from tenpast.cli.labelled import CorpusOption, read_labelled
+from tenpast.cli.archives import Files, FullPressure, LengthUnit, Manifest, TimeUnit, described
+from tenpast.cli.labelled import Corpus, read_labelled
 from tenpast.cli.options import AsJson, Model, ModeOption
 from tenpast.cli.terminal import complain, printable
 
@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Labelled ink: files or folders.")],
+    files: Files,
     mode: ModeOption = "clock",
     model: Model = None,
-    ablations: Annotated[bool, typer.Option(help="Repeat the paper's experiments too (slower).")] = True,
-    corpus: CorpusOption = None,
+    ablations: Annotated[bool, Option(help="Repeat the paper's experiments too (slower).")] = True,
+    corpus: Corpus = None,
+    manifest: Manifest = None,
+    length_unit: LengthUnit = None,
+    time_unit: TimeUnit = None,
+    full_pressure: FullPressure = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a model on labelled ink.
@@ -30,11 +34,13 @@ def evaluate(
     from tenpast.training.trainer import Lesson, load_trainer
 
     trainer = load_trainer(mode)
-    drawings, whole = read_labelled(files, trainer)
+    drawings, whole = read_labelled(
+        files, described(manifest, length_unit, time_unit, full_pressure), trainer
+    )
     for table in trainer.evaluate(Lesson(drawings, model, corpus, ablations=ablations, report=complain)):
         print(json.dumps(asdict(table)) if as_json else _as_text(table), flush=True)
     if not whole:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _as_text(table: "Table") -> str:

@@ -1,67 +1,29 @@
-"""`tenpast label` and `tenpast export`: the commands that read archives."""
+"""`tenpast export`."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, suppress
 from enum import StrEnum
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from tenpast.cli.options import MODE_HELP, AsJson, Model
+from tenpast.cli.archives import (
+    Files,
+    FullPressure,
+    LengthUnit,
+    Manifest,
+    TimeUnit,
+    described,
+    give,
+    read_each,
+)
+from tenpast.cli.label import Attempt, FirstStroke, Jobs, Mode, PrintedFace, Target, labeller_for
+from tenpast.cli.options import Model
 from tenpast.cli.output import Force, drafted
-from tenpast.cli.terminal import complain, counted, printable, summarise
+from tenpast.cli.terminal import printable
+from tenpast.words import counted
 from tenpast_protocols.errors import TenpastError
-
-if TYPE_CHECKING:
-    from tenpast.study.account import Account
-    from tenpast.study.case import Case, Options
-
-Files = Annotated[
-    list[Path],
-    Argument(
-        metavar="FILE",
-        help="Journals, ink JSON, .svc, InkML, UNIPEN, .csk or CSV; folders of them; a data folder.",
-    ),
-]
-Mode = Annotated[
-    str | None,
-    Option(
-        "--mode",
-        metavar="MODE",
-        help=f"{MODE_HELP} [default: the journal's, or clock]",
-    ),
-]
-Target = Annotated[
-    str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")
-]
-PrintedFace = Annotated[
-    str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
-]
-Attempt = Annotated[int | None, Option(min=1, metavar="N", help="Which clock on the page to score.")]
-Manifest = Annotated[
-    Path | None, Option(metavar="CSV", help="A table of each file's participant, visit and group.")
-]
-LengthUnit = Annotated[
-    str | None,
-    Option(metavar="UNIT", help="What x and y count where a file doesn't say: mm, 0.01mm, in, px..."),
-]
-TimeUnit = Annotated[
-    str | None, Option(metavar="UNIT", help="What times count where a file doesn't say: s, ms...")
-]
-FullPressure = Annotated[
-    float | None, Option(metavar="N", help="The pen's highest pressure, where a file doesn't say.")
-]
-FirstStroke = Annotated[
-    float,
-    Option(metavar="SECONDS", help="How far into an imported drawing's transcript the pen first touches."),
-]
-Jobs = Annotated[
-    int | None, Option(min=1, metavar="N", help="How many processes. [default: one for each core]")
-]
 
 Format = StrEnum(
     "Format",
@@ -83,34 +45,6 @@ Format = StrEnum(
         "png",
     ),
 )
-
-
-def label(
-    files: Files,
-    mode: Mode = None,
-    model: Model = None,
-    target: Target = None,
-    printed_face: PrintedFace = None,
-    attempt: Attempt = None,
-    manifest: Manifest = None,
-    length_unit: LengthUnit = None,
-    time_unit: TimeUnit = None,
-    full_pressure: FullPressure = None,
-    first_stroke: FirstStroke = 0,
-    jobs: Jobs = None,
-    as_json: AsJson = False,
-) -> None:
-    """Label the drawings in files and folders, and assess clocks."""
-    from tenpast.study.case import Options
-    from tenpast.study.labeller import Labeller
-    from tenpast_protocols.files.units import Scale
-
-    labeller = Labeller(mode, model, _form_fields(target, printed_face), attempt)
-    scale = Scale.parse(length_unit, time_unit, full_pressure)
-    options = Options(labeller, scale, manifest, first_stroke, relabel=True)
-    with _studying(files, options, partial(_line, as_json), jobs) as (lines, _):
-        for line in lines:
-            print(line)
 
 
 def export(
@@ -145,109 +79,35 @@ def export(
     """Convert ink, or write its labels and measures for analysis."""
     import secrets
 
-    from tenpast.study.case import Options
     from tenpast.study.exports import find_export
-    from tenpast.study.labeller import Labeller
-    from tenpast_protocols.files.units import Scale
 
-    labeller = Labeller(mode, model, _form_fields(target, printed_face), attempt)
-    scale = Scale.parse(length_unit, time_unit, full_pressure)
-    options = Options(
-        labeller, scale, manifest, first_stroke, relabel, secrets.token_bytes() if anonymise else None
+    options = described(
+        manifest,
+        length_unit,
+        time_unit,
+        full_pressure,
+        labeller=labeller_for(mode, model, target, printed_face, attempt),
+        first_stroke=first_stroke,
+        relabel=relabel,
+        secret=secrets.token_bytes() if anonymise else None,
     )
     # One table can go in a .csv file, and only that of samples can be read back.
     writer = find_export("samples" if to == "csv" and out.suffix.lower() == ".csv" else to)
     is_folder, inputs = writer.writes_folder(out), [*files, *filter(None, [manifest])]
     if is_folder and out.suffix.lower()[1:] in Format.__members__ and not out.is_dir():
         raise TenpastError(f"{out} is no name for what --to {to} writes")
-    with _studying(files, options, writer.make, jobs, out) as (made, account):
-        with drafted(out, force, is_folder, inputs) as draft:
-            if (first := next(made, None)) is None:
-                raise _Nothing
-            writer.write(chain([first], made), draft)
+    made, account = read_each(files, options, writer.make, jobs, out)
+    with closing(made), suppress(_Nothing), drafted(out, force, is_folder, inputs) as draft:
+        if (first := next(made, None)) is None:
+            raise _Nothing
+        writer.write(chain([first], made), draft)
+    if account.drawings:
         print(printable(f"Wrote {counted(account.drawings, 'drawing')} to {out}"))
-
-
-class _Nothing(Exception):
-    """No drawing could be exported."""
-
-
-@contextmanager
-def _studying(
-    files: list[Path],
-    options: "Options",
-    make: Callable[["Case"], Any],
-    jobs: int | None,
-    out: Path | None = None,
-) -> Iterator[tuple[Iterator[Any], "Account"]]:
-    """Gives what is made of each drawing, and then reports whatever failed."""
-    from tenpast.study import batch
-    from tenpast.study.account import Account
-    from tenpast.study.manifest import load_manifest
-    from tenpast.study.sources import Sources
-
-    if options.labeller.mode:  # a mistake here needn't wait for the files
-        options.labeller.recognition(options.labeller.mode)
-    manifest = load_manifest(options.manifest) if options.manifest else None
-    sources = Sources(files, ignored=[path for path in (options.manifest, out) if path])
-    account, is_empty = Account(sources, manifest), False
-    try:
-        with closing(account.follow(batch.run(sources.found, options, make, jobs))) as made:
-            yield made, account
-    except _Nothing:
-        is_empty = True
-    for line in account.lines():
-        complain(line)
-    if account.failures:
+    if not give(account):
         raise Exit(1)
-    if is_empty:
+    if not account.drawings:
         raise TenpastError("there is nothing to export")
 
 
-def _line(as_json: bool, case: "Case") -> str | None:
-    from tenpast_protocols.files.ink_json import circumstances
-    from tenpast_protocols.recording import RecordedDrawing
-
-    if case.is_blank:
-        return None
-    drawing, reading = case.drawing, case.result.reading.to_json()
-    recorded = drawing if isinstance(drawing, RecordedDrawing) else None
-    file = case.file if case.options.has_namesakes else None
-    place = {name: getattr(drawing.origin, name) for name in ("test", "participant", "visit", "condition")}
-    if not as_json:
-        caveat = "; ink may be missing" if recorded and recorded.recording.gaps else ""
-        name = f"{file}: {drawing.id}" if file else drawing.id
-        if place["participant"]:
-            name += (
-                f" ({', '.join(filter(None, [place['participant'], place['visit'], place['condition']]))})"
-            )
-        return f"{printable(name)}: {summarise(reading['symbols'])}{caveat}"
-    known = place | {"group": drawing.group, "file": file, "notes": case.notes}
-    return json.dumps(
-        {
-            "id": drawing.id,
-            "model": case.result.model,
-            **reading,
-            **case.result.assessment,
-            **(circumstances(recorded) if recorded else {}),
-        }
-        | {name: value for name, value in known.items() if value}
-    )
-
-
-def _form_fields(target: str | None, printed_face: str | None) -> dict[str, Any]:
-    from tenpast_protocols.setup import Form
-
-    fields: dict[str, Any] = {} if target is None else {"target": target}
-    if printed_face == "unknown":
-        fields |= {"printed": True, "face": None}
-    elif printed_face is not None:
-        try:
-            x, y, radius = map(float, printed_face.split(","))
-        except ValueError:
-            raise TenpastError(
-                f"--printed-face {printed_face!r} is neither X,Y,RADIUS nor `unknown`"
-            ) from None
-        fields |= {"printed": True, "face": (x, y, radius)}
-    Form(**fields)
-    return fields
+class _Nothing(Exception):
+    """No drawing could be exported, so the draft is dropped."""

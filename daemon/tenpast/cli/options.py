@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
+from math import isfinite
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 MODE_HELP = "What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram."
 ModeOption = Annotated[str, Option("--mode", metavar="MODE", help=MODE_HELP)]
@@ -18,6 +19,13 @@ Model = Annotated[
     Path | None, Option(metavar="PATH", help="A model from `tenpast train`, instead of the shipped one.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object to a line.")]
+
+
+def finite(number: float | None) -> float | None:
+    """A range lets `nan` through."""
+    if number is not None and not isfinite(number):
+        raise BadParameter(f"{number} is not a finite number.")
+    return number
 
 
 def home(config: Path | None, data_dir: Path | None) -> Path:

@@ -10,7 +10,6 @@ from typer import Option
 
 from tenpast_protocols.errors import TenpastError
 
-Out = Annotated[Path, Option(metavar="PATH", help="The file to write.")]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
 _FOREIGN = (".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta", ".pdf", ".docx", ".jpg", ".jpeg", ".zip")
@@ -50,6 +49,30 @@ def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path]
             check(target)
         for source, target in moves:
             source.replace(target)
+
+
+@contextmanager
+def new_data_dir(out: Path, data_dir: Path) -> Iterator[Path]:
+    """It appears whole, and on the disk, or not at all."""
+    from tempfile import TemporaryDirectory
+
+    from tenpast_drivers import storage
+
+    if os.path.lexists(out):
+        raise TenpastError(f"{out} exists")
+    if not out.parent.is_dir():
+        raise TenpastError(f"{out.parent} is not a folder")
+    if out.resolve().is_relative_to(data_dir.resolve()):
+        raise TenpastError(f"{out} is inside the data folder, where erasing a test would miss this copy")
+    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
+        draft = Path(folder, out.name)
+        for name in ("journals", "tests"):
+            storage.private_folder(draft / name)
+        yield draft
+        for path in (draft, *draft.rglob("*")):
+            storage.sync(path)
+        draft.rename(out)
+    storage.sync(out.parent)
 
 
 def _moves(draft: Path, home: Path) -> Iterator[tuple[Path, Path]]:

@@ -4,13 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, finite, home
 from tenpast.cli.terminal import complain, print_item
 from tenpast_protocols.errors import ConfigError
 
 
 def scan(
-    seconds: Annotated[float, Option(min=0.1, max=600, metavar="N", help="How long to listen.")] = 8.0,
+    seconds: Annotated[
+        float, Option(min=0.1, max=600, callback=finite, metavar="N", help="How long to listen.")
+    ] = 8.0,
     as_json: AsJson = False,
 ) -> None:
     """Find pens, and print each as `serve --pen` takes it."""

@@ -3,23 +3,26 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Exit, Option
 
-from tenpast.cli.labelled import read_files
+from tenpast.cli.archives import Files, FullPressure, LengthUnit, Manifest, TimeUnit, described, read_all
 from tenpast.cli.output import Force, drafted
-from tenpast.cli.terminal import complain, counted, printable
+from tenpast.cli.terminal import printable
+from tenpast.words import counted
 from tenpast_protocols.errors import InkError
 
 
 def strokemap(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Handwriting: files or folders.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the map, its picture and tables.")],
+    files: Files,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the map, its picture and tables.")],
     model: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="An earlier map.npz to use, instead of training one.")
+        Path | None, Option(metavar="PATH", help="An earlier map.npz to use, instead of training one.")
     ] = None,
-    seed: Annotated[
-        int, typer.Option(min=0, metavar="N", help="The same seed and ink give the same map.")
-    ] = 0,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed and ink give the same map.")] = 0,
+    manifest: Manifest = None,
+    length_unit: LengthUnit = None,
+    time_unit: TimeUnit = None,
+    full_pressure: FullPressure = None,
     force: Force = False,
 ) -> None:
     """Describe handwriting by the movements that it is made of.
@@ -32,15 +35,10 @@ def strokemap(
     from tenpast.strokemap.picture import picture
     from tenpast.strokemap.tables import Recording, write_histograms, write_strokes
 
+    options = described(manifest, length_unit, time_unit, full_pressure)
     earlier = StrokeMap.load(model) if model else None
-    with drafted(out, force, folder=True, inputs=files) as folder:
-        recordings, whole = [], True
-        for drawing in read_files(files):
-            if isinstance(drawing, InkError):
-                complain(drawing)
-                whole = False
-            else:
-                recordings.append(Recording.of(drawing))
+    with drafted(out, force, folder=True, inputs=[*files, *filter(None, [manifest])]) as folder:
+        recordings, whole = read_all(files, options, lambda case: Recording.of(case.drawing), out)
         if not any(len(each.strokes) for each in recordings):
             raise InkError("there is no writing to map")
         strokes = np.concatenate([each.strokes for each in recordings])
@@ -55,4 +53,4 @@ def strokemap(
         f"quantisation error {fitted.quantisation_error(strokes):.3f}",
     )
     if not whole:
-        raise typer.Exit(1)
+        raise Exit(1)

@@ -11,10 +11,6 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def print_item(as_json: bool, fields: dict[str, Any], line: str) -> None:
     """One entry of a command's list."""
     print(json.dumps(fields) if as_json else printable(line), flush=True)

@@ -1,8 +1,5 @@
-"""`tenpast tests`, `note` and `backup`. They work whether or not a daemon is running."""
+"""`tenpast tests`."""
 
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from enum import StrEnum
 from math import inf
@@ -11,16 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, confirm
 
-from tenpast.cli.casebook import Pen, find, no_records, open_books
+from tenpast.cli.casebook import Pen, find, open_books, send
 from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
-from tenpast.cli.terminal import complain, counted, print_item, printable
-from tenpast_protocols.errors import ConfigError, FilingError
+from tenpast.cli.output import new_data_dir
+from tenpast.cli.terminal import complain, print_item
+from tenpast.words import counted
+from tenpast_protocols.errors import FilingError
 
 if TYPE_CHECKING:
     from tenpast.casebook.casebook import Casebook
     from tenpast.casebook.selection import Found
 
-ERASURE_SECONDS = 120
 DAY: dict[str, Any] = {"formats": ["%Y-%m-%d"], "metavar": "YYYY-MM-DD"}
 
 
@@ -36,7 +34,10 @@ def tests(
     ids: Annotated[list[str] | None, Argument(metavar="ID", help="Tests, or unassigned drawings.")] = None,
     participant: Annotated[str | None, Option(metavar="CODE", help="Only this participant's.")] = None,
     visit: Annotated[str | None, Option("--visit", metavar="VISIT", help="Only those of this visit.")] = None,
-    outcome: Annotated[Outcome | None, Option(help="Only those that ended so.")] = None,
+    outcome: Annotated[
+        Outcome | None,
+        Option("--outcome", metavar="OUTCOME", help=f"Only those that ended so: {', '.join(Outcome)}."),
+    ] = None,
     signed: Annotated[
         bool | None, Option("--signed/--unsigned", help="Only those signed off, or not.")
     ] = None,
@@ -84,71 +85,6 @@ def tests(
         _erase(found, folder)
 
 
-def note(
-    name: Annotated[str, Argument(metavar="ID", help="A test, or an unassigned drawing.")],
-    text: Annotated[str | None, Argument(metavar="TEXT", help="The note.")] = None,
-    at: Annotated[
-        float | None, Option(metavar="SECONDS", help="Its time after the first stroke began. [default: now]")
-    ] = None,
-    transcript: Annotated[
-        Path | None, Option(metavar="FILE", help="WebVTT or SRT, instead of a note.")
-    ] = None,
-    first_stroke: Annotated[
-        float | None,
-        Option(
-            metavar="SECONDS",
-            help="How far into the sound recording the pen first touches. [default: it began with the test]",
-        ),
-    ] = None,
-    pen: Pen = None,
-    data_dir: DataDir = None,
-    config: ConfigFile = None,
-) -> None:
-    """Put a note or a transcript beside a test's ink."""
-    import msgspec
-
-    from tenpast.speech.transcript import read_transcript
-
-    folder = home(config, data_dir)
-    found = find(open_books(folder, pen), name)
-    if transcript and text is None and at is None:
-        remarks, start = read_transcript(transcript), None if first_stroke is None else -first_stroke
-        _send(
-            folder,
-            found.book.pen,
-            "transcript",
-            **found.naming,
-            remarks=msgspec.to_builtins(remarks),
-            t=start,
-        )
-        print(printable(f"Added {counted(len(remarks), 'cue')} to {name}"))
-    elif text and transcript is None and first_stroke is None:
-        _send(folder, found.book.pen, "note", **found.naming, text=text, t=at)
-        print(printable(f"Added the note to {name}"))
-    else:
-        raise FilingError(
-            "give either a note, perhaps with --at, or --transcript, perhaps with --first-stroke"
-        )
-    if found.test and found.test.signed:
-        complain("the test was signed off without this; sign it again, or use `tenpast report --draft`")
-
-
-def backup(
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to make.")],
-    data_dir: DataDir = None,
-    config: ConfigFile = None,
-) -> None:
-    """Copy the data folder, even while the daemon is recording."""
-    from tenpast.casebook.archive import is_data_dir
-    from tenpast.casebook.backup import back_up
-
-    if not is_data_dir(folder := home(config, data_dir)):
-        raise no_records(folder)
-    with _new_folder(out, folder) as draft:
-        count = back_up(folder, draft)
-    print(printable(f"Copied {counted(count, 'file')} to {out}"))
-
-
 def _line(found: "Found") -> str:
     cells = [found.what.id, found.book.pen, f"{datetime.fromtimestamp(found.what.began):%Y-%m-%d %H:%M}"]
     if not (test := found.test):
@@ -162,7 +98,7 @@ def _extract(found: list["Found"], out: Path, data_dir: Path) -> None:
 
     if loose := next((each for each in found if not each.test), None):
         raise FilingError(f"drawing {loose.what.id} is in no test; `tenpast export` writes it")
-    with _new_folder(out, data_dir) as draft:
+    with new_data_dir(out, data_dir) as draft:
         for book in {each.book for each in found}:
             extract(book, {each.test for each in found if each.test and each.book is book}, draft)
 
@@ -173,7 +109,7 @@ def _unfinished_erasures(books: list["Casebook"], data_dir: Path, finish: bool) 
         for entry in book.filing.erasing:
             names.add(name := entry.test or entry.drawing)
             if finish:
-                _send(data_dir, book.pen, "erase", test=entry.test, drawing=entry.drawing)
+                send(data_dir, book.pen, "erase", test=entry.test, drawing=entry.drawing)
                 print(f"Finished erasing {name}.")
             else:
                 complain(f"erasing was cut short; `tenpast tests {name} --erase` finishes it")
@@ -188,66 +124,10 @@ def _erase(found: list["Found"], data_dir: Path) -> None:
         other.what.id: other for each in found for other in drawn_during(each) if other.what.id not in erased
     }
     for each in found:
-        _send(data_dir, each.book.pen, "erase", **each.naming)
+        send(data_dir, each.book.pen, "erase", **each.naming)
     complain("erased. Backups, exports and a pen's own memory may still hold copies.")
     if doubtful:
         ids = " ".join(doubtful)
         complain(
             f"ink drawn meanwhile is unassigned. If it is the same person's: tenpast tests {ids} --erase"
         )
-
-
-def _send(data_dir: Path, pen: str, command: str, **fields: Any) -> None:
-    """Through the daemon if one is running. Otherwise holding its lock, so that none can start."""
-    import secrets
-
-    import msgspec
-
-    from tenpast.casebook import entries, unattended
-    from tenpast.casebook.casebook import Casebook
-    from tenpast.client import Client
-    from tenpast.service.gate import exclusive
-    from tenpast_protocols import bus
-
-    if data_dir.stat().st_uid != os.geteuid():
-        raise FilingError(
-            f"run this as the user who owns {data_dir}, or the daemon could not read the result"
-        )
-    fields |= {"pen": pen, "change": secrets.token_hex(8)}
-    if len(bus.pack(fields)) > bus.MAX_REQUEST_BYTES - 1024:
-        raise FilingError(f"that is over the {bus.MAX_REQUEST_BYTES >> 20} MiB that a command may take")
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(exclusive(data_dir / "run" / "daemon.lock", data_dir))
-        except ConfigError:
-            stack.enter_context(Client(data_dir=data_dir, timeout=ERASURE_SECONDS)).request(command, **fields)
-            return
-        try:
-            request = msgspec.convert(fields | {"command": command}, entries.Annotation | entries.Erase)
-        except msgspec.ValidationError as error:
-            raise FilingError(str(error)) from None
-        unattended.obey(request, Casebook(data_dir, pen))
-
-
-@contextmanager
-def _new_folder(out: Path, data_dir: Path) -> Iterator[Path]:
-    """It appears whole, and on the disk, or not at all."""
-    from tempfile import TemporaryDirectory
-
-    from tenpast_drivers import storage
-
-    if os.path.lexists(out):
-        raise FilingError(f"{out} exists")
-    if not out.parent.is_dir():
-        raise FilingError(f"{out.parent} is not a folder")
-    if out.resolve().is_relative_to(data_dir.resolve()):
-        raise FilingError(f"{out} is inside the data folder, where erasing a test would miss this copy of it")
-    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
-        draft = Path(folder, out.name)
-        for name in ("journals", "tests"):
-            storage.private_folder(draft / name)
-        yield draft
-        for path in (draft, *draft.rglob("*")):
-            storage.sync(path)
-        draft.rename(out)
-    storage.sync(out.parent)

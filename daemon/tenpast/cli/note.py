@@ -1,0 +1,65 @@
+"""`tenpast note`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tenpast.cli.casebook import Pen, find, open_books, send
+from tenpast.cli.options import ConfigFile, DataDir, finite, home
+from tenpast.cli.terminal import complain, printable
+from tenpast.words import counted
+from tenpast_protocols.errors import FilingError
+
+
+def note(
+    name: Annotated[str, Argument(metavar="ID", help="A test, or an unassigned drawing.")],
+    text: Annotated[str | None, Argument(metavar="TEXT", help="The note.")] = None,
+    at: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS", callback=finite, help="Its time after the first stroke began. [default: now]"
+        ),
+    ] = None,
+    transcript: Annotated[
+        Path | None, Option(metavar="FILE", help="WebVTT or SRT, instead of a note.")
+    ] = None,
+    first_stroke: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            callback=finite,
+            help="How far into the sound recording the pen first touches. [default: it began with the test]",
+        ),
+    ] = None,
+    pen: Pen = None,
+    data_dir: DataDir = None,
+    config: ConfigFile = None,
+) -> None:
+    """Put a note or a transcript beside a test's ink."""
+    import msgspec
+
+    from tenpast.speech.transcript import read_transcript
+
+    folder = home(config, data_dir)
+    found = find(open_books(folder, pen), name)
+    if transcript and text is None and at is None:
+        remarks, start = read_transcript(transcript), None if first_stroke is None else -first_stroke
+        send(
+            folder,
+            found.book.pen,
+            "transcript",
+            **found.naming,
+            remarks=msgspec.to_builtins(remarks),
+            t=start,
+        )
+        print(printable(f"Added {counted(len(remarks), 'cue')} to {name}"))
+    elif text and transcript is None and first_stroke is None:
+        send(folder, found.book.pen, "note", **found.naming, text=text, t=at)
+        print(printable(f"Added the note to {name}"))
+    else:
+        raise FilingError(
+            "give either a note, perhaps with --at, or --transcript, perhaps with --first-stroke"
+        )
+    if found.test and found.test.signed:
+        complain("the test was signed off without this; sign it again, or use `tenpast report --draft`")
