@@ -22,29 +22,11 @@ from tenpast.cli.label import Attempt, FirstStroke, Jobs, Mode, PrintedFace, Tar
 from tenpast.cli.options import Model
 from tenpast.cli.output import Force, drafted
 from tenpast.cli.terminal import printable
+from tenpast.study.exports import FORMATS, find_export
 from tenpast.words import counted
 from tenpast_protocols.errors import TenpastError
 
-Format = StrEnum(
-    "Format",
-    (
-        "jsonl",
-        "json",
-        "inkml",
-        "svc",
-        "csv",
-        "samples",
-        "strokes",
-        "symbols",
-        "measures",
-        "notes",
-        "redcap",
-        "bids",
-        "fhir",
-        "svg",
-        "png",
-    ),
-)
+Format = StrEnum("Format", tuple(FORMATS))  # type: ignore[misc]
 
 
 def export(
@@ -79,8 +61,6 @@ def export(
     """Convert ink, or write its labels and measures for analysis."""
     import secrets
 
-    from tenpast.study.exports import find_export
-
     options = described(
         manifest,
         length_unit,
@@ -94,7 +74,7 @@ def export(
     # One table can go in a .csv file, and only that of samples can be read back.
     writer = find_export("samples" if to == "csv" and out.suffix.lower() == ".csv" else to)
     is_folder, inputs = writer.writes_folder(out), [*files, *filter(None, [manifest])]
-    if is_folder and out.suffix.lower()[1:] in Format.__members__ and not out.is_dir():
+    if is_folder and out.suffix.lower()[1:] in FORMATS and not out.is_dir():
         raise TenpastError(f"{out} is no name for what --to {to} writes")
     made, account = read_each(files, options, writer.make, jobs, out)
     with closing(made), suppress(_Nothing), drafted(out, force, is_folder, inputs) as draft:

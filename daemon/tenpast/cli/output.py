@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -25,8 +25,6 @@ def output(out: Path, force: bool) -> Iterator[TextIO]:
 @contextmanager
 def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path] = ()) -> Iterator[Path]:
     """Gives a file to write, or a folder to fill. Only if all goes well does any of it take its place."""
-    from tempfile import TemporaryDirectory
-
     if out == Path("-"):
         raise TenpastError("--out needs a name, and can't be standard output")
     if out.suffix.lower() in _FOREIGN:
@@ -36,10 +34,8 @@ def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path]
         check(out)
     elif os.path.lexists(out) and not out.is_dir():
         raise TenpastError(f"{out} exists, and this format needs a folder")
-    if not out.parent.is_dir():
-        raise TenpastError(f"{out.parent} is not a folder")
     home = out if folder and out.is_dir() else out.parent
-    with TemporaryDirectory(dir=home, prefix=".tenpast-") as name:
+    with _scratch(home) as name:
         draft = Path(name) if home is out else Path(name, out.name)
         if folder:
             draft.mkdir(exist_ok=True)
@@ -54,17 +50,13 @@ def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path]
 @contextmanager
 def new_data_dir(out: Path, data_dir: Path) -> Iterator[Path]:
     """It appears whole, and on the disk, or not at all."""
-    from tempfile import TemporaryDirectory
-
     from tenpast_drivers import storage
 
     if os.path.lexists(out):
         raise TenpastError(f"{out} exists")
-    if not out.parent.is_dir():
-        raise TenpastError(f"{out.parent} is not a folder")
     if out.resolve().is_relative_to(data_dir.resolve()):
         raise TenpastError(f"{out} is inside the data folder, where erasing a test would miss this copy")
-    with TemporaryDirectory(dir=out.parent, prefix=".tenpast-") as folder:
+    with _scratch(out.parent) as folder:
         draft = Path(folder, out.name)
         for name in ("journals", "tests"):
             storage.private_folder(draft / name)
@@ -73,6 +65,15 @@ def new_data_dir(out: Path, data_dir: Path) -> Iterator[Path]:
             storage.sync(path)
         draft.rename(out)
     storage.sync(out.parent)
+
+
+def _scratch(folder: Path) -> AbstractContextManager[str]:
+    from tempfile import TemporaryDirectory
+
+    try:
+        return TemporaryDirectory(dir=folder, prefix=".tenpast-")
+    except OSError as error:
+        raise TenpastError(f"can't write in {folder.absolute()}: {error.strerror}") from None
 
 
 def _moves(draft: Path, home: Path) -> Iterator[tuple[Path, Path]]:

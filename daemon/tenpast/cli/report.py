@@ -9,7 +9,7 @@ from typer import Argument, Option
 from tenpast.cli.casebook import Pen, find, open_books, results_of
 from tenpast.cli.options import ConfigFile, DataDir, Model
 from tenpast.cli.output import Force, output
-from tenpast.cli.terminal import printable
+from tenpast.cli.terminal import complain, printable
 
 
 def report(
@@ -31,13 +31,19 @@ def report(
     config: ConfigFile = None,
 ) -> None:
     """Write a test's result as a self-contained, printable page."""
+    from tenpast.casebook.results import signed_version
     from tenpast.service.config import load_config
     from tenpast.viewer.report import render
 
     settings = load_config(config, data_dir=data_dir)
     book = find(open_books(settings.data_dir, pen), test).book
-    results, filed = results_of(book, settings, "clock", model), book.filing.test(test)
-    result = results.draft(filed) if draft else results.result(filed, version)
+    filed = book.filing.test(test)
+    if draft or (version is None and not filed.signed):
+        result = results_of(book, settings, "clock", model).draft(filed)
+    else:
+        if model:
+            complain(f"{test} is signed off, so --model is not used; add --draft to read it afresh")
+        result = signed_version(book, filed, version)
     if as_json and not out:
         print(json.dumps(result))
         return

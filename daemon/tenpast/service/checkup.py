@@ -38,7 +38,8 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
         yield Finding("ok", "configuration", "valid")
     else:
         yield Finding("note", "configuration", "no pens are named; give --config or --pen to check some")
-    for mode, model in {(CLOCK, config.model), *((role.mode, role.model) for role in config.roles.values())}:
+    in_use = [(CLOCK, config.model), *((role.mode, role.model) for role in config.roles.values())]
+    for mode, model in dict.fromkeys(in_use):
         try:
             if model or mode != CLOCK:
                 yield Finding("ok", "model", load_mode(mode, model).model)

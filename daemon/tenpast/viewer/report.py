@@ -1,5 +1,6 @@
 """One test's result as a single page that needs nothing else, and prints well."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
@@ -39,6 +40,15 @@ class Figure:
     def view_box(self, strokes: Iterable[int]) -> str:
         corner, side = _square([self._curves[stroke] for stroke in strokes])
         return f"{corner.real:.1f} {corner.imag:.1f} {side:.1f} {side:.1f}"
+
+    @property
+    def attempts(self) -> dict[int, complex]:
+        """Where to name each clock, on a page with several: above its middle."""
+        strokes: dict[int | None, list[int]] = defaultdict(list)
+        for symbol in self.drawing["symbols"]:
+            strokes[symbol.get("attempt")] += symbol["strokes"]
+        inks = {each: np.concatenate([self._curves[i] for i in own]) for each, own in strokes.items() if each}
+        return {each: complex(ink.real.mean(), ink.imag.min()) for each, ink in inks.items() if len(ink)}
 
     @property
     def layers(self) -> list[tuple[Json, Json | None]]:

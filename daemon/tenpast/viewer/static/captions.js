@@ -1,4 +1,4 @@
-// What a mode says beyond colour: each symbol's name, and where symbols are joined.
+// What is said beyond colour: each symbol's name, where symbols are joined, and which clock is scored.
 import { colour, inkOf } from "./colours.js";
 import { boxOf, middleOf, nearest, piecesOf } from "./geometry.js";
 
@@ -22,7 +22,17 @@ export function caption(pen, text, ink, box, taken = []) {
 }
 
 /** `onScreen` gives a stroke in the pen's coordinates. */
-export function annotate(pen, { symbols, strokes, kinds, connections }, onScreen) {
+export const annotate = (pen, scene, onScreen) => (scene.kinds ? nameSymbols : nameAttempts)(pen, scene, onScreen);
+
+function nameAttempts(pen, { symbols, strokes, attempt: scored }, onScreen) {
+  const attempts = Map.groupBy(symbols.filter((each) => each.attempt), (each) => each.attempt);
+  for (const [attempt, own] of attempts) {
+    const box = boxOf(own.flatMap((symbol) => piecesOf(symbol, strokes).map(onScreen)));
+    caption(pen, `Attempt ${attempt}${attempt === scored ? ", scored" : ""}`, attempt === scored ? "text" : "quiet", box);
+  }
+}
+
+function nameSymbols(pen, { symbols, strokes, kinds, connections }, onScreen) {
   const inks = symbols.map((symbol) => piecesOf(symbol, strokes).map(onScreen));
   Object.assign(pen, { lineWidth: 1.5, strokeStyle: colour("text"), fillStyle: "white" });
   for (const [a, b] of connections ?? []) join(pen, inks[a], inks[b]);

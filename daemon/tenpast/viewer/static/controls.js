@@ -93,7 +93,7 @@ function filing(page, test, drawing) {
     test && button("Edit details", () => dialogs.recode(page, test)),
     test && button("Swap command and copy", () => page.act("swap", { test: test.test })),
     drawing?.id && button("Move or join", () => dialogs.refile(page, drawing).catch(complain)),
-    drawing?.id && !drawing.mode && button("Use as the printed circle", () => page.act("trace_face", { drawing: drawing.id })),
+    !test && drawing?.id && !drawing.mode && button("Use as the printed circle", () => page.act("trace_face", { drawing: drawing.id })),
     ...attempts
       .filter((attempt) => attempt !== drawing.attempt)
       .map((attempt) => button(`Score attempt ${attempt}`, () => page.act("choose_attempt", { drawing: drawing.id, attempt }))),

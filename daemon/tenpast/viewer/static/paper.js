@@ -114,7 +114,7 @@ export class Paper {
     const jobs = [...strokes.keys()].filter(isSettled).map((index) => this.#job(index, owners[index], lifts));
     const done = this.#settled.paint([this.#sheetJob(), ...jobs]);
     if (!done) this.#repaint();
-    this.#annotate(kinds && until === Infinity);
+    this.#annotate(until === Infinity && (kinds || symbols.some((each) => each.attempt)));
 
     const pen = cleared(this.#moving);
     for (const [index, stroke] of strokes.entries()) {
@@ -133,7 +133,7 @@ export class Paper {
   }
 
   #annotate(wanted) {
-    const state = wanted ? [this.#scene.symbols, `${this.#matrix}`] : [];
+    const state = wanted ? [this.#scene.symbols, `${[this.#matrix, this.#scene.attempt]}`] : [];
     if ([0, 1].every((index) => state[index] === this.#captioned[index])) return;
     this.#captioned = state;
     const pen = cleared(this.#captions);
