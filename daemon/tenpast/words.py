@@ -1,5 +1,11 @@
-"""Wording that the commands and their progress reports share."""
+"""Wording that commands, checks and progress reports share."""
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def explained(problem: Exception | str) -> str:
+    if isinstance(problem, OSError) and problem.filename:
+        return f"{problem.filename}: {problem.strerror}"
+    return str(problem)

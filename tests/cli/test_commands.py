@@ -142,6 +142,8 @@ def test_export_overwrites_nothing_unasked(tmp_path):
         ("serve --pen anoto:x --publish 5556", "--publish"),
         (f"serve --pen anoto:x --data-dir {'d' * 110}", "too long"),
         ("serve --config absent.toml", "No such file"),
+        ("serve --pen anoto:x --data-dir /dev/null", "not a folder"),
+        ("view --key key.pem", "--cert"),
         ("status", "no daemon answers"),
         ("revoke nobody", "not enrolled"),
         ("enrol ../up", "won't do"),

@@ -75,3 +75,8 @@ def test_eval_takes_groups_from_a_manifest(ink):
     done = succeed("eval", ink, "--mode", "gesture", "--manifest", "who.csv", "--no-ablations")
     assert "in group mci" in done.stdout
     assert "1 row matched nothing" in done.stderr
+
+
+def test_a_key_made_where_no_daemon_has_run_comes_with_a_warning():
+    assert "no daemon has used" in succeed("token", "desk").stderr
+    assert not succeed("token", "lobby").stderr

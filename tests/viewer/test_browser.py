@@ -130,6 +130,19 @@ async def test_ink_that_layers_lifts_clear_is_tapped_where_it_is_seen(folder):
         await expect(page.get_by_role("heading", name="Numeral 7")).to_be_hidden()
 
 
+async def test_the_report_names_the_attempt_that_the_examiner_chose(folder):
+    async with browsing() as visit, ward(folder) as bed, viewing(folder) as (address, tokens):
+        await bed.ask("begin_test", test="t")
+        first = samples_of(CLOCK)
+        await bed.write(*first, *([(x + 150, y, t + 60, p) for x, y, t, p in each] for each in first))
+        page = await visit(address, tokens.issue_passing(), "/#/bed")
+        await page.get_by_text("Filing").click()
+        await press(page, "Score attempt 1")
+        await expect(page.get_by_role("button", name="Score attempt 2")).to_be_visible()
+        await page.goto(f"{address}/report/bed/t")
+        await expect(page.locator(".clock text")).to_have_text(["Attempt 1, scored", "Attempt 2"])
+
+
 async def test_the_page_says_when_it_is_stale_and_then_catches_up(folder):
     async with browsing() as visit, ward(folder) as bed:
         async with viewing(folder) as (address, tokens):

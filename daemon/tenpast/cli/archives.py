@@ -69,7 +69,7 @@ def read_each(
 
 
 def read_all(
-    files: list[Path], options: "Options", make: Callable[["Case"], Made], out: Path | None = None
+    files: list[Path], options: "Options", make: Callable[["Case"], Made | None], out: Path | None = None
 ) -> tuple[list[Made], bool]:
     """What is made of each drawing that has ink, in this process, and whether nothing failed."""
     made, account = read_each(files, options, lambda case: None if case.is_blank else make(case), 1, out)

@@ -26,6 +26,8 @@ def open_books(data_dir: Path, pen: str | None) -> list["Casebook"]:
     if not data_dir.is_dir():
         raise no_records(data_dir)
     books = [book for book in casebooks(data_dir) if pen in (None, book.pen)]
+    if pen and not books:
+        complain(f"no pen called {pen} has records in {data_dir}")
     for book in books:
         if book.damaged:
             complain(f"{book.path} is torn or damaged; the rest of it was read")

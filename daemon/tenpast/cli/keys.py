@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home, home_of_keys
 from tenpast.cli.output import Force, output
 from tenpast.cli.terminal import print_item
 from tenpast_protocols.errors import BusError
@@ -33,7 +33,7 @@ def enrol(
     from tenpast.service.keyring import Grant, Keyring
 
     check_names(*pen or ())
-    keyring = Keyring(home(config, data_dir))
+    keyring = Keyring(home_of_keys(config, data_dir))
     keyring.check_unused(name)
     key, out = keyring.new_key(), out or Path(f"{name}.key")
     with output(out, force) as file:
@@ -62,6 +62,6 @@ def keys(data_dir: DataDir = None, config: ConfigFile = None, as_json: AsJson = 
     """List the enrolled tablets."""
     from tenpast.service.keyring import Keyring
 
-    for name, grant in Keyring(home(config, data_dir)).grants().items():
+    for name, grant in Keyring(home_of_keys(config, data_dir)).grants().items():
         fields = {"name": name, "pens": grant.pens, "control": grant.control}
         print_item(as_json, fields, f"{name} {grant.describe()}")

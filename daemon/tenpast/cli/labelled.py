@@ -22,8 +22,12 @@ Corpus = Annotated[
 def read_labelled(files: list[Path], options: "Options", trainer: "Trainer") -> tuple[list["Drawing"], bool]:
     """The drawings that have the mode's labels, and whether all did. Each that doesn't is reported."""
 
-    def checked(case: "Case") -> "Drawing":
-        trainer.check(case.drawing)
+    def checked(case: "Case") -> "Drawing | None":
+        try:
+            trainer.check(case.drawing)
+        except InkError as error:
+            case.asides.append(InkError(f"{case.source}: {error}"))
+            return None
         return case.drawing
 
     drawings, whole = read_all(files, options, checked)

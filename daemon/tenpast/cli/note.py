@@ -1,7 +1,7 @@
 """`tenpast note`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,15 +11,15 @@ from tenpast.cli.terminal import complain, printable
 from tenpast.words import counted
 from tenpast_protocols.errors import FilingError
 
+SECONDS: dict[str, Any] = {"metavar": "SECONDS", "min": -86_400, "max": 86_400, "callback": finite}
+
 
 def note(
     name: Annotated[str, Argument(metavar="ID", help="A test, or an unassigned drawing.")],
     text: Annotated[str | None, Argument(metavar="TEXT", help="The note.")] = None,
     at: Annotated[
         float | None,
-        Option(
-            metavar="SECONDS", callback=finite, help="Its time after the first stroke began. [default: now]"
-        ),
+        Option(**SECONDS, help="Its time after the first stroke began. [default: now]"),
     ] = None,
     transcript: Annotated[
         Path | None, Option(metavar="FILE", help="WebVTT or SRT, instead of a note.")
@@ -27,8 +27,7 @@ def note(
     first_stroke: Annotated[
         float | None,
         Option(
-            metavar="SECONDS",
-            callback=finite,
+            **SECONDS,
             help="How far into the sound recording the pen first touches. [default: it began with the test]",
         ),
     ] = None,

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from tenpast.cli.terminal import complain
+
 MODE_HELP = "What the ink is: clock, gesture, shapes, circuit, family-tree, face, stick-figure or diagram."
 ModeOption = Annotated[str, Option("--mode", metavar="MODE", help=MODE_HELP)]
 ConfigFile = Annotated[
@@ -33,3 +35,10 @@ def home(config: Path | None, data_dir: Path | None) -> Path:
     from tenpast.service.config import load_config
 
     return load_config(config, data_dir=data_dir).data_dir
+
+
+def home_of_keys(config: Path | None, data_dir: Path | None) -> Path:
+    """Keys may be made before the daemon's first start, but in the wrong folder they would open nothing."""
+    if not (folder := home(config, data_dir)).exists():
+        complain(f"no daemon has used {folder} yet; if yours is elsewhere, give its --data-dir or --config")
+    return folder

@@ -27,8 +27,8 @@ def scan(
         return len(found)
 
     if not show(scan_ports()) + show(asyncio.run(scan_radio(seconds))):
-        (complain if as_json else print)(
-            "No pens were found. Anoto streaming pens can't be: they call `--pen anoto:listen` once paired."
+        complain(
+            "no pens were found. Anoto streaming pens can't be: they call `--pen anoto:listen` once paired."
         )
 
 

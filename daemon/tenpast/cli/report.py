@@ -10,12 +10,13 @@ from tenpast.cli.casebook import Pen, find, open_books, results_of
 from tenpast.cli.options import ConfigFile, DataDir, Model
 from tenpast.cli.output import Force, output
 from tenpast.cli.terminal import complain, printable
+from tenpast_protocols.errors import FilingError
 
 
 def report(
     test: Annotated[str, Argument(metavar="TEST", help="The test's id, as `tenpast tests` lists it.")],
     out: Annotated[
-        Path | None, Option(metavar="PATH", help="The file to write. [default: TEST.html]")
+        Path | None, Option(metavar="PATH", help="The .html or .json file to write. [default: TEST.html]")
     ] = None,
     version: Annotated[
         int | None, Option(metavar="N", help="A signed version. [default: the latest, if any]")
@@ -35,6 +36,8 @@ def report(
     from tenpast.service.config import load_config
     from tenpast.viewer.report import render
 
+    if draft and version is not None:
+        raise FilingError("give --version or --draft, not both")
     settings = load_config(config, data_dir=data_dir)
     book = find(open_books(settings.data_dir, pen), test).book
     filed = book.filing.test(test)
@@ -48,6 +51,7 @@ def report(
         print(json.dumps(result))
         return
     out = out or Path(f"{test}.html")
+    as_json |= out.suffix.lower() == ".json"
     with output(out, force) as file:
         file.write(json.dumps(result) + "\n" if as_json else render(result))
     print(printable(str(out)))

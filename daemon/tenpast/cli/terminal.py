@@ -5,6 +5,8 @@ import sys
 from collections import Counter
 from typing import Any
 
+from tenpast.words import explained
+
 
 def printable(text: str) -> str:
     """Names come from files and radios: keep them on one line, and their control codes inert."""
@@ -17,9 +19,7 @@ def print_item(as_json: bool, fields: dict[str, Any], line: str) -> None:
 
 
 def complain(problem: Exception | str) -> None:
-    if isinstance(problem, OSError) and problem.filename:
-        problem = f"{problem.filename}: {problem.strerror}"
-    print(f"tenpast: {printable(str(problem))}", file=sys.stderr)
+    print(f"tenpast: {printable(explained(problem))}", file=sys.stderr)
 
 
 def summarise(symbols: list[dict[str, Any]]) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tenpast.cli.options import AsJson, ConfigFile, DataDir, home
+from tenpast.cli.options import AsJson, ConfigFile, DataDir, home, home_of_keys
 from tenpast.cli.terminal import print_item
 from tenpast_protocols.errors import ConfigError
 
@@ -68,7 +68,7 @@ def token(
     """
     from tenpast.viewer.tokens import Pass, Tokens
 
-    tokens = Tokens(home(config, data_dir))
+    tokens = Tokens(home_of_keys(config, data_dir))
     if name is None:
         if pen or kiosk or revoke:
             raise ConfigError("give the name of the token's holder, such as tablet4")

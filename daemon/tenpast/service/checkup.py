@@ -13,6 +13,7 @@ import zmq
 from tenpast.recognizer import load_mode
 from tenpast.service.config import Config, load_config
 from tenpast.service.keyring import Keyring
+from tenpast.words import explained
 from tenpast_drivers import bluez
 from tenpast_drivers.driver import BLUETOOTH_ADDRESS, PenSpec, load_driver
 from tenpast_drivers.wacom import read_host_id
@@ -32,7 +33,7 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
     try:
         config = load_config(path, data_dir=data_dir, pens=pens)
     except (TenpastError, OSError) as error:
-        yield Finding("FAIL", "configuration", str(error))
+        yield Finding("FAIL", "configuration", explained(error))
         return
     if config.pens:
         yield Finding("ok", "configuration", "valid")
@@ -44,7 +45,7 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
             if model or mode != CLOCK:
                 yield Finding("ok", "model", load_mode(mode, model).model)
         except (TenpastError, OSError) as error:
-            yield Finding("FAIL", "model", str(error))
+            yield Finding("FAIL", "model", explained(error))
     yield _check_data_dir(config.data_dir)
     yield from _check_endpoints(config)
     yield _check_bluetooth(needed=any(map(_uses_bluetooth, config.pens)))
@@ -52,7 +53,7 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
         try:
             yield Finding("ok", f"pen {spec.name}", _check_pen(spec, config.data_dir))
         except (TenpastError, OSError) as error:
-            yield Finding("FAIL", f"pen {spec.name}", str(error))
+            yield Finding("FAIL", f"pen {spec.name}", explained(error))
 
 
 def _check_data_dir(folder: Path) -> Finding:

@@ -1,5 +1,6 @@
 """The daemon's settings: one TOML file, which the command line can override."""
 
+import os
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
@@ -89,6 +90,8 @@ def load_config(
         return chosen if any(each.local for each in chosen) else (Endpoint.default(home, key), *chosen)
 
     home = (data_dir or beside_file(file.data_dir) or default_data_dir()).absolute()
+    if os.path.lexists(home) and not home.is_dir():
+        raise ConfigError(f"{home} is not a folder, so it can't be the data folder")
     specs = (
         _name_pens(pens)
         if pens

@@ -1,6 +1,7 @@
 """The web server. Nothing, not even a style sheet, is served without a token."""
 
 import asyncio
+import errno
 import ipaddress
 import ssl
 from collections.abc import AsyncIterator, Sequence
@@ -45,6 +46,8 @@ class Site:
     def __post_init__(self) -> None:
         if not (self.is_loopback or self.cert):
             raise ConfigError(f"{self.host} can be reached from the network, so it needs TLS: give --cert")
+        if self.key and not self.cert:
+            raise ConfigError("--key is a certificate's, so give --cert too")
         if self.host in ("", "0.0.0.0", "::") and not self.names:
             raise ConfigError("give --name, the name by which tablets will reach this machine")
 
@@ -62,7 +65,15 @@ class Site:
             *(_LOOPBACK_NAMES if self.is_loopback else ()),
         )
 
-    def tls(self) -> ssl.SSLContext | None:
+    async def listen(self, runner: web.AppRunner) -> None:
+        try:
+            await web.TCPSite(runner, self.host, self.port, ssl_context=self._tls()).start()
+        except OSError as error:
+            taken = error.errno == errno.EADDRINUSE
+            why = "it is in use; stop the other viewer, or give --port" if taken else error.strerror or error
+            raise ConfigError(f"can't listen on {self.host}, port {self.port}: {why}") from None
+
+    def _tls(self) -> ssl.SSLContext | None:
         if self.cert is None:
             return None
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -93,7 +104,7 @@ class Viewer:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
-            await web.TCPSite(runner, site.host, site.port, ssl_context=site.tls()).start()
+            await site.listen(runner)
             port = runner.addresses[0][1]
             self._cookie = f"tenpast-{port}"  # cookies take no notice of ports
             yield URL.build(
