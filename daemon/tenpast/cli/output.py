@@ -8,7 +8,7 @@ from typing import Annotated, TextIO
 
 from typer import Option
 
-from tenpast_protocols.errors import TenpastError
+from tenpast_protocols.errors import FilingError, TenpastError
 
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 
@@ -53,9 +53,9 @@ def new_data_dir(out: Path, data_dir: Path) -> Iterator[Path]:
     from tenpast_drivers import storage
 
     if os.path.lexists(out):
-        raise TenpastError(f"{out} exists")
+        raise FilingError(f"{out} exists")
     if out.resolve().is_relative_to(data_dir.resolve()):
-        raise TenpastError(f"{out} is inside the data folder, where erasing a test would miss this copy")
+        raise FilingError(f"{out} is inside the data folder, where erasing a test would miss this copy")
     with _scratch(out.parent) as folder:
         draft = Path(folder, out.name)
         for name in ("journals", "tests"):
