@@ -60,6 +60,8 @@ class Recognition(Generic[Reader]):
     new_follower: Callable[[], Follower] | None = None
     taught: Callable[[Sequence[Drawing]], "Recognition[Reader]"] | None = None
     """Gives a mode that knows these labelled examples too."""
+    fork: Callable[[Any], Reader] | None = None
+    """Copies a recognizer, so that a stroke can be tried before the pen lifts."""
 
 
 def load_mode(name: str, model: Path | None = None) -> Recognition[Recognizer]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from inspect import unwrap
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -16,6 +17,9 @@ Units = Literal["mm", "px"]
 
 # Far beyond any page or epoch, yet small enough that no kernel overflows.
 MAX_MAGNITUDE = 1e15
+
+_MAX_SQUARE = MAX_MAGNITUDE**2
+_dot = unwrap(np.vdot)  # without the search for other array types, which takes as long as the sum
 
 _YEAR_9000 = 2.2e11
 
@@ -139,7 +143,7 @@ def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:
         raise InkError(f"{name} must be a flat list of numbers")
     if length is not None and len(channel) != length:
         raise InkError(f"{name} has {len(channel)} values but x has {length}")
-    if np.vdot(channel, channel) < MAX_MAGNITUDE**2:  # nearly always, and three times quicker to see
+    if _dot(channel, channel) < _MAX_SQUARE:  # nearly always, and three times quicker to see
         return channel
     usable = np.abs(channel) <= MAX_MAGNITUDE
     if not usable.all():

@@ -311,3 +311,16 @@ def test_an_engine_takes_a_models_path_and_refuses_unknown_units():
     assert ClockEngine(str(SHIPPED)).extend(clock()) == ClockEngine().extend(clock())
     with pytest.raises(TenpastError, match="mm or px"):
         ClockEngine(units="cm")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fork_reads_as_the_engine_would_and_leaves_it_alone(seed):
+    strokes = simulate(seed).strokes
+    plain, forked = ClockEngine(), ClockEngine()
+    for index, each in enumerate(strokes):
+        aside = forked.fork()
+        aside.add(each.piece(slice(1 + len(each) // 2)))
+        aside.hold([], excluded=[index])
+        forked = forked.fork() if index % 2 else forked
+        assert forked.add(each) == plain.add(each)
+    assert forked.assessment() == plain.assessment()

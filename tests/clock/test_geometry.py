@@ -3,6 +3,7 @@ import pytest
 
 from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.network import Network
+from tenpast.geometry.numbers import turn_of
 
 
 @pytest.mark.parametrize("sweep", [2 * np.pi, 4.0])
@@ -23,3 +24,8 @@ def test_a_network_is_relu_layers_and_a_softmax():
     assert Network.from_layers([first, second])(rows) == pytest.approx(
         odds / odds.sum(1, keepdims=True), abs=1e-5
     )
+
+
+def test_a_turn_is_the_phase():
+    points = [*np.random.default_rng(0).normal(size=(200, 2)) @ (1, 1j), 0j, 1 + 0j, 1j, -1 + 0j, -1j, 1 + 1j]
+    assert list(map(turn_of, points)) == pytest.approx(np.angle(points) / (2 * np.pi), abs=1e-7)

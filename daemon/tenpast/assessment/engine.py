@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Self, get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -91,6 +91,11 @@ class ClockEngine(engine.ClockEngine):
         self._setup = replace(self._setup, outcome=outcome)
         return self._latest
 
+    def fork(self) -> Self:
+        twin = super().fork()
+        twin._drawn = self._drawn.copy()
+        return twin
+
     def assessment(self, attempt: int | None = None) -> Json:
         """`measures`, `findings` and `scores`, of the last clock on the page unless `attempt` names one."""
         setup = replace(self._setup, attempt=attempt)
@@ -108,4 +113,6 @@ def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
         reader.finish()
         reader.assessment()
 
-    return Recognition(model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS)
+    return Recognition(
+        model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS, fork=ClockEngine.fork
+    )

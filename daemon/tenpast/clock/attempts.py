@@ -5,7 +5,7 @@ import numpy as np
 from tenpast.clock.dial import hour_of
 from tenpast.clock.pose import find_pose
 from tenpast.clock.records import POINTS
-from tenpast.clock.traces import SPECK, box_around
+from tenpast.clock.traces import SPECK, box_of_ink
 from tenpast.geometry.boxes import longer_side, union
 from tenpast.geometry.jit import Array, Records, inner, kernel
 from tenpast.geometry.network import Packed
@@ -41,7 +41,7 @@ def find_clocks(traces: Records, slices: Records, excluded: Array, tilts: Packed
 def _split(traces: Records, strokes: Array) -> tuple[Array, Array]:
     """The strokes of the first clock, and those of any later ones beside it."""
     first, rest = np.empty(len(strokes), np.int64), np.empty(len(strokes), np.int64)
-    page = longer_side(box_around(traces, strokes)[1])
+    page = longer_side(box_of_ink(traces, strokes)[1])
     middle, span, tests = traces[strokes[0]].middle, traces[strokes[0]].span, 0
     for start in range(1, len(strokes)):
         trace, size = traces[strokes[start]], longer_side(span)
@@ -78,7 +78,7 @@ def _begins_a_clock(
     """Whether the new strokes start with a clock of like size, clear of the old ones."""
     old_ring, old_filled, old_face = _likeness(traces, old)
     for count in range(1, min(len(new), _MAX_RING) + 1):
-        new_middle, new_span = box_around(traces, new[:count])
+        new_middle, new_span = box_of_ink(traces, new[:count])
         new_size = longer_side(new_span)
         if norm(new_middle - middle) < 0.42 * (size + new_size):
             return False
@@ -96,7 +96,7 @@ def _begins_a_clock(
 @inner
 def _likeness(traces: Records, strokes: Array) -> tuple[bool, bool, bool]:
     """Whether the ink rings its box, has enough small strokes, and has one stroke that is a face."""
-    middle, span = box_around(traces, strokes)
+    middle, span = box_of_ink(traces, strokes)
     size, inked, small, face = longer_side(span), 0, 0, False
     for stroke in strokes:
         trace, own = traces[stroke], 0

@@ -8,7 +8,7 @@ from tenpast.clock.records import DIAL, FACE, NOISE, NUMERAL, POINTS, TICK
 from tenpast.geometry.boxes import longer_side
 from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.jit import Array, Record, Records, inner
-from tenpast.geometry.numbers import TINY, median, norm
+from tenpast.geometry.numbers import TINY, median, norm, turn_of
 from tenpast.geometry.polyline import point_at
 
 _USUAL_RING, _USUAL_HEIGHT = 0.8, 0.2  # in radii
@@ -52,7 +52,8 @@ def on_dial(dial: Record, point: complex) -> complex:
 @inner
 def hour_of(direction: complex) -> float:
     """Hours clockwise from north, from 0 up to 12."""
-    return (math.atan2(direction.real, -direction.imag) * 6 / math.pi + 12) % 12
+    hour = 12 * turn_of(1j * direction)
+    return hour + 12 if hour < 0 else hour
 
 
 @inner

@@ -9,10 +9,11 @@ A reading depends only on the strokes and corrections so far; everything kept be
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -98,6 +99,14 @@ class ClockEngine:
     def finish(self) -> Reading:
         """The reading of the whole drawing."""
         return self._read()
+
+    def fork(self) -> Self:
+        """An engine that goes on from here by itself, as for trying a stroke that is still being drawn."""
+        twin = copy(self)
+        twin._strokes, twin._indices = self._strokes.copy(), self._indices.copy()
+        twin._page, twin._left_out = self._page.fork(), self._left_out.copy()
+        twin._attempts = [replace(attempt, sheet=attempt.sheet.fork()) for attempt in self._attempts]
+        return twin
 
     def _lay(self, stroke: Stroke, index: int) -> None:
         self._page.place(stroke)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tenpast.clock.glance import PLAIN, route_features, shipped_glance
 from tenpast.clock.glyphs import read_glyphs
 from tenpast.clock.model import ClockModel
 from tenpast.clock.records import MAX_MEMBERS, SLICE, TRACE
 from tenpast.clock.slices import add_slice
 from tenpast.clock.traces import append_trace
 from tenpast.geometry.jit import Array, kernel
-from tenpast.geometry.network import Packed
+from tenpast.geometry.network import Packed, classify
 from tenpast.geometry.numbers import likeliest
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Stroke
@@ -18,14 +19,31 @@ from tenpast_protocols.ink import Stroke
 
 def read_numeral(strokes: Sequence[Stroke], model: ClockModel | None = None) -> tuple[int, float]:
     """What some upright ink says, from 0 to 24, and how surely, given that it is a numeral."""
-    inked = [stroke for stroke in strokes if len(stroke)]
+    x, y, ends = end_to_end(strokes)
+    if model is None:
+        value, chance = _glance(x, y, len(ends), shipped_glance().packed)
+        if chance > PLAIN:
+            return value, chance
+    return _read(x, y, np.array(ends), (model or ClockModel.load()).networks["glyphs"].packed)
+
+
+def end_to_end(strokes: Sequence[Stroke]) -> tuple[Array, Array, list[int]]:
+    """All the points, and where each stroke ends."""
+    inked = [stroke for stroke in strokes if len(stroke.x)]
     if not 0 < len(inked) <= MAX_MEMBERS:
         raise InkError(f"a numeral has 1 to {MAX_MEMBERS} strokes, not {len(inked)}")
-    x, y, ends = inked[0].x, inked[0].y, [len(inked[0])]
+    x, y, ends = inked[0].x, inked[0].y, [len(inked[0].x)]
     for stroke in inked[1:]:
         x, y = np.concatenate((x, stroke.x)), np.concatenate((y, stroke.y))
         ends.append(len(x))
-    return _read(x, y, np.array(ends), (model or ClockModel.load()).networks["glyphs"].packed)
+    return x, y, ends
+
+
+@kernel
+def _glance(x: Array, y: Array, strokes: int, network: Packed) -> tuple[int, float]:
+    chances = classify(network, route_features(x, y, strokes))[0]
+    value = likeliest(chances)
+    return value, chances[value]
 
 
 @kernel

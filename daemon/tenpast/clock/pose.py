@@ -8,7 +8,7 @@ import numpy as np
 from tenpast.clock.dial import hour_of
 from tenpast.clock.glyphs import glyph_features
 from tenpast.clock.records import TILTS
-from tenpast.clock.traces import box_around
+from tenpast.clock.traces import box_of_ink
 from tenpast.geometry.jit import Array, Records, kernel
 from tenpast.geometry.network import Packed, classify
 from tenpast.geometry.numbers import put
@@ -32,7 +32,7 @@ POSES = (*map(Pose, range(4)), Pose(radial=True))
 def find_pose(traces: Records, slices: Records, strokes: Array, network: Packed) -> int:
     """An index into `POSES`. Strokes, each with a slice of its own, vote until the verdict is plain."""
     strokes = strokes[:_VOTERS]
-    centre, scores, verdict = box_around(traces, strokes)[0], np.empty(len(_RELUCTANCE)), 0
+    centre, scores, verdict = box_of_ink(traces, strokes)[0], np.empty(len(_RELUCTANCE)), 0
     for pose in range(len(scores)):
         scores[pose] = -_RELUCTANCE[pose]
     for stroke in strokes:

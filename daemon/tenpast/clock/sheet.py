@@ -27,18 +27,28 @@ class Ink(NamedTuple):
 class Sheet:
     def __init__(self, capacity: int, pose: Pose) -> None:
         self.pose = pose
-        self._traces = np.empty(capacity, TRACE)
-        self._links = np.empty(capacity * MAX_LINKS, LINK)
-        self._slices = np.empty(capacity * (MAX_PROPOSALS + 1), SLICE)
+        self._room = Ink(
+            np.empty(capacity, TRACE),
+            np.empty(capacity * MAX_LINKS, LINK),
+            np.empty(capacity * (MAX_PROPOSALS + 1), SLICE),
+        )
         self._origin = 0j
-        self.ink = Ink(self._traces[:0], self._links[:0], self._slices[:0])
+        self.ink = Ink(*(room[:0] for room in self._room))
+
+    def fork(self) -> "Sheet":
+        twin = Sheet(len(self._room.traces), self.pose)
+        twin._origin = self._origin
+        twin.ink = Ink(*(room[: len(part)] for room, part in zip(twin._room, self.ink, strict=True)))
+        for blank, part in zip(twin.ink, self.ink, strict=True):
+            blank[:] = part
+        return twin
 
     def place(self, stroke: Stroke) -> None:
         """Take a stroke that has points, as a slice of its own that is yet to be read."""
         traces, links, slices = self.ink
         if not len(traces):
             self._origin = complex(stroke.x[0], stroke.y[0])
-        traces, slices = self._traces[: len(traces) + 1], self._slices[: len(slices) + 1]
+        traces, slices = self._room.traces[: len(traces) + 1], self._room.slices[: len(slices) + 1]
         times = _NO_TIMES if stroke.t is None else stroke.t
         _place(traces, slices, stroke.x, stroke.y, times, self._origin, _UPRIGHTING[self.pose.quarter_turns])
         self.ink = Ink(traces, links, slices)
@@ -46,11 +56,9 @@ class Sheet:
     def add(self, stroke: Stroke, glyphs: Network, relations: Network) -> None:
         """Place a stroke, link it to its neighbours, and read the slices that it ends."""
         self.place(stroke)
-        traces = self.ink.traces
-        links, slices = _read_last(
-            traces, self._links, self._slices, self.pose.radial, glyphs.packed, relations.packed
-        )
-        self.ink = Ink(traces, self._links[:links], self._slices[:slices])
+        traces, (_, links, slices) = self.ink.traces, self._room
+        linked, sliced = _read_last(traces, links, slices, self.pose.radial, glyphs.packed, relations.packed)
+        self.ink = Ink(traces, links[:linked], slices[:sliced])
 
     def appearance(self, slices: Records, spin: complex = 1 + 0j) -> Array:
         return glyph_features(self.ink.traces, slices, self.pose.radial, spin)

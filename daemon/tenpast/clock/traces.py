@@ -55,7 +55,7 @@ def _set_habits(recent: Records) -> None:
 
 
 @inner
-def box_around(traces: Records, strokes: Array) -> tuple[complex, complex]:
+def box_of_ink(traces: Records, strokes: Array) -> tuple[complex, complex]:
     """The middle and span of some strokes, leaving out specks."""
     largest = strokes[0]
     for stroke in strokes:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner
-from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, put, squash, unit
+from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, put, squash, turn_of, unit
 
 _SIDE, _MARGIN = 24, 2
 _STRIDE = _SIDE + 2 * _MARGIN
@@ -73,7 +73,7 @@ def _draw(path: Array, images: Array, motion: Array) -> float:
     for i in range(1, len(path)):
         step = path[i] - path[i - 1]
         heading = path[min(i + 1, len(path) - 1)] - path[max(i - 2, 0)]
-        eighths = math.atan2(heading.imag, heading.real) * 4 / math.pi + 8
+        eighths = 8 * turn_of(heading) + 8
         sector, share = int(eighths), eighths - int(eighths)
         dots = 1 + int(min(norm(step), 2 * _REACH) * _SIDE / _REACH / 1.5)
         for dot in range(dots):

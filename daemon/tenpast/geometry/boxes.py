@@ -1,6 +1,6 @@
 """Upright boxes. Any record with a `middle` and a `span` (width + i height) is one."""
 
-from tenpast.geometry.jit import Record, inner
+from tenpast.geometry.jit import Array, Record, inner
 from tenpast.geometry.numbers import TINY, norm
 
 BOX_FIELDS = [("middle", "c16"), ("span", "c16")]
@@ -43,3 +43,14 @@ def covered_share(one: Record, other: Record, margin: float) -> float:
     span = one.span + padding
     shared = shared_span(one.middle - other.middle, span, other.span + padding)
     return float(max(shared.real, 0.0) * max(shared.imag, 0.0) / (span.real * span.imag + TINY * TINY))
+
+
+@inner
+def box_around(points: Array) -> tuple[complex, complex]:
+    """The middle and span."""
+    left = right = points[0].real
+    top = bottom = points[0].imag
+    for point in points:
+        left, right = min(left, point.real), max(right, point.real)
+        top, bottom = min(top, point.imag), max(bottom, point.imag)
+    return complex((left + right) / 2, (top + bottom) / 2), complex(right - left, bottom - top)

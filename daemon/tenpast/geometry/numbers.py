@@ -5,6 +5,8 @@ import math
 from tenpast.geometry.jit import Array, inner
 
 TINY = 1e-12
+# The arctangent from 0 to 1, in turns, as a series of odd powers from the 13th down. Fitted by least squares.
+_ARCTANGENT = (0.001059666, -0.005268762, 0.012573097, -0.021001867, 0.031507715, -0.053024062, 0.159154246)
 
 
 @inner
@@ -43,14 +45,40 @@ def nearness(distance: float, reach: float) -> float:
 
 
 @inner
+def squared(point: complex) -> float:
+    return point.real * point.real + point.imag * point.imag
+
+
+@inner
+def along(offset: complex, direction: complex) -> float:
+    return offset.real * direction.real + offset.imag * direction.imag
+
+
+@inner
+def across(offset: complex, direction: complex) -> float:
+    return offset.imag * direction.real - offset.real * direction.imag
+
+
+@inner
 def norm(point: complex) -> float:
     """`abs`, without the slow guard against overflow."""
-    return math.sqrt(point.real * point.real + point.imag * point.imag)
+    return math.sqrt(squared(point))
 
 
 @inner
 def unit(point: complex) -> complex:
     return point * (1 / (norm(point) + TINY))
+
+
+@inner
+def turn_of(point: complex) -> float:
+    """The phase, from -0.5 to 0.5 of a turn. It is good to seven places, and much quicker than `atan2`."""
+    run, rise = abs(point.real), abs(point.imag)
+    slope, turn = min(run, rise) / (max(run, rise) + 1e-300), 0.0
+    for coefficient in _ARCTANGENT:
+        turn = turn * slope * slope + coefficient
+    turn = 0.25 - turn * slope if rise > run else turn * slope
+    return math.copysign(0.5 - turn if point.real < 0 else turn, point.imag)
 
 
 @inner

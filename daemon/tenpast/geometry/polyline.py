@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner
-from tenpast.geometry.numbers import TINY, norm, unit
+from tenpast.geometry.numbers import TINY, norm, turn_of, unit
 
 _PROBES = 12
 
@@ -34,6 +34,16 @@ def resample(x: Array, y: Array, origin: complex, spin: complex, out_x: Array, o
 
 
 @inner
+def respace(x: Array, y: Array, path: Array) -> float:
+    """As `resample`, into complex points that stay where they are."""
+    out_x, out_y = np.empty(len(path)), np.empty(len(path))
+    length = resample(x, y, 0j, 1 + 0j, out_x, out_y)
+    for i in range(len(path)):
+        path[i] = complex(out_x[i], out_y[i])
+    return length
+
+
+@inner
 def point_at(x: Array, y: Array, index: int) -> complex:
     """The point at `index`, or the nearer end."""
     index = min(max(index, 0), len(x) - 1)
@@ -47,7 +57,7 @@ def turning(x: Array, y: Array, stride: int) -> tuple[float, float]:
     for i in range(stride, len(x) - stride, stride):
         here = point_at(x, y, i)
         bend = (point_at(x, y, i + stride) - here) * (here - point_at(x, y, i - stride)).conjugate()
-        angle = math.atan2(bend.imag, bend.real) / (2 * math.pi)
+        angle = turn_of(bend)
         net += angle
         total += abs(angle)
     return net, total
@@ -60,7 +70,7 @@ def distances(from_x: Array, from_y: Array, to_x: Array, to_y: Array) -> tuple[f
     nearest, total = math.inf, 0.0
     for probe in range(_PROBES):
         index = probe * (len(from_x) - 1) // (_PROBES - 1)
-        x, y, least = from_x[index], from_y[index], np.float32(3e38)
+        x, y, least = from_x[index], from_y[index], np.int32(2**31 - 1)
         for i in range(len(to_x) - 1):
             run, rise = to_x[i + 1] - to_x[i], to_y[i + 1] - to_y[i]
             dx, dy = x - to_x[i], y - to_y[i]
@@ -68,8 +78,8 @@ def distances(from_x: Array, from_y: Array, to_x: Array, to_y: Array) -> tuple[f
             along = zero if along < zero else along
             along = one if along > one else along
             dx, dy = dx - along * run, dy - along * rise
-            squared = dx * dx + dy * dy
-            least = squared if squared < least else least
-        nearest = min(nearest, math.sqrt(least))
-        total += math.sqrt(least)
+            # Positive floats are in the order of their bits, and only a minimum of integers is vectorised.
+            least = min(least, np.float32(dx * dx + dy * dy).view(np.int32))
+        distance = math.sqrt(np.int32(least).view(np.float32))
+        nearest, total = min(nearest, distance), total + distance
     return nearest, total / _PROBES

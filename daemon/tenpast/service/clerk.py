@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 import msgspec
@@ -19,10 +18,9 @@ from tenpast.casebook.notes import timed
 from tenpast.casebook.results import Results, summary
 from tenpast.recognizer import Assessor, Recognition, Recognizer
 from tenpast.service import kiosk
+from tenpast.service.desk import Desk
 from tenpast.service.eraser import Eraser
 from tenpast.service.notebook import Notebook
-from tenpast.service.recorder import Recorder
-from tenpast.service.scribe import Scribe
 from tenpast_drivers import storage
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.bus import Message
@@ -32,21 +30,6 @@ from tenpast_protocols.journal.sheet import Sheet
 
 _NOTEBOOKS_KEPT = 8
 _LAPSES = ("absence", "another pen", "limit")
-
-
-@dataclass(frozen=True)
-class Desk:
-    """What a clerk uses of its pen's session."""
-
-    scribe: Scribe
-    recorder: Recorder
-    warm: asyncio.Event
-    commit: Callable[[Notebook], None]
-    reread: Callable[[Sheet], None]
-    publish: Callable[[Message], None]
-    failed: Callable[[str], None]
-    forget: Callable[[set[str]], None]
-    later: Callable[[Callable[[], None]], None]
 
 
 class Clerk:

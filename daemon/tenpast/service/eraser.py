@@ -3,28 +3,25 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from tenpast.casebook import erasure
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import Command, Erase, FinishTest
 from tenpast.casebook.gathering import Sheets
 from tenpast.casebook.results import summary
+from tenpast.service.desk import Desk
 from tenpast_drivers import storage
 from tenpast_drivers.driver import steady_time
 from tenpast_protocols.errors import FilingError, InkError
 from tenpast_protocols.journal.records import BY_REQUEST
 from tenpast_protocols.pens.events import Stored
 
-if TYPE_CHECKING:
-    from tenpast.service.clerk import Desk
-
 
 class Eraser:
     def __init__(
         self,
         book: Casebook,
-        desk: "Desk",
+        desk: Desk,
         sheet_of: Sheets,
         carry_out: Callable[[Command], None],
         forget: Callable[[], None],

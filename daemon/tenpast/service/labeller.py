@@ -5,15 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from msgspec import Raw
-
 from tenpast.recognizer import Follower, Recognition, Recognizer
 from tenpast.service.faults import Faults
+from tenpast.service.lull import Lull
+from tenpast.service.reader import Reader
 from tenpast_drivers.driver import steady_time
-from tenpast_protocols.bus import Message, pack
+from tenpast_protocols.bus import Message
 from tenpast_protocols.journal.sheet import Sheet
-from tenpast_protocols.setup import Form
-from tenpast_protocols.symbols import Reading, Symbol
 
 SAMPLES_IN_A_TURN = 8
 
@@ -43,22 +41,18 @@ class Labeller:
         self,
         modes: Callable[[str], Recognition[Recognizer]],
         warm: asyncio.Event,
+        lull: Lull,
         publish_labels: Callable[[Message], None],
         publish_shape: Callable[[Message], None],
         faults: Faults,
     ) -> None:
-        self._modes, self._warm, self._faults = modes, warm, faults
+        self._modes, self._warm, self._lull, self._faults = modes, warm, lull, faults
         self._publish_labels, self._publish_shape = publish_labels, publish_shape
         self._jobs: deque[_Read | _Follow] = deque()
         self._had_turn = False
         self._following: _Follow | None = None
-        self._sheet: Sheet | None = None
-        self._recognizer: Recognizer | None = None
-        self._mode = ""
-        self._basis: tuple[Recognition[Recognizer], Form] | None = None
-        self._read = 0
-        self._unheld = False
-        self._frames: dict[int, tuple[Symbol, Raw]] = {}
+        self._reader: Reader | None = None
+        self._given_up: Sheet | None = None
         self.delays: deque[float] = deque(maxlen=200)
 
     @property
@@ -73,8 +67,13 @@ class Labeller:
         self._jobs.append(_Read(sheet, sheet.finished, None, afresh=True))
         self.work()
 
+    def grown(self) -> None:
+        """The pen is down, and its stroke has more samples."""
+        if self._reader:
+            self._reader.guess = None
+        self._lull.use_for(self._read_ahead)
+
     def follow(self, sheet: Sheet, stroke: int) -> None:
-        """The stroke has grown."""
         job = self._following
         if job is None or job.sheet is not sheet or job.stroke != stroke:
             job = self._following = _Follow(sheet, stroke, None)
@@ -85,9 +84,10 @@ class Labeller:
     def forget(self, journals: set[str]) -> None:
         """Some of their ink is being erased."""
         self._jobs = deque(job for job in self._jobs if job.sheet.id not in journals)
-        if self._sheet and self._sheet.id in journals:
-            self._sheet = self._recognizer = self._following = None
-            self._frames = {}
+        if self._reader and self._reader.sheet.id in journals:
+            self._reader = self._following = None
+        if self._given_up and self._given_up.id in journals:
+            self._given_up = None
 
     def work(self) -> None:
         if self._jobs and self._warm.is_set() and not self._had_turn:
@@ -103,56 +103,40 @@ class Labeller:
         self._had_turn = False
         self.work()
 
+    def _read_ahead(self) -> None:
+        if self._reader and not self._jobs:
+            self._reader.read_ahead()
+
     def _read_stroke(self, job: _Read) -> bool:
         """Returns whether the job is done."""
-        sheet, setup = job.sheet, job.sheet.setup
+        if job.sheet is self._given_up and not job.afresh:
+            return True
         try:
-            if job.afresh or sheet is not self._sheet or self._read >= job.strokes:
-                self._begin(sheet, job)
-            if self._recognizer is None:
-                return True
-            unread = sheet.traces[self._read : min(self._read + 1, job.strokes)]
-            reading = self._recognizer.extend([trace.to_stroke() for trace in unread])
-            self._read += len(unread)
-            if self._read < job.strokes:
+            labels = self._reader_for(job).step_towards(job.strokes)
+            if labels is None:
                 return False
-            if self._unheld and self._read >= sheet.finished and self._mode == setup.mode:
-                reading, self._unheld = self._recognizer.hold(setup.held, setup.excluded), False
-            self._publish_labels(
-                {
-                    "drawing": sheet.id,
-                    "mode": self._mode,
-                    "strokes": self._read,
-                    **self._packed(reading),
-                    "recording": sheet.recording(),
-                }
-            )
+            self._publish_labels(labels)
         except Exception as error:
-            self._recognizer = None  # its state can't be trusted now
-            self._failed(f"labelling of drawing {sheet.id} stopped at stroke {self._read}", error)
+            read = self._reader.strokes if self._reader else 0
+            self._reader, self._given_up = None, job.sheet  # the recognizer's state can't be trusted now
+            self._failed(f"labelling of drawing {job.sheet.id} stopped at stroke {read}", error)
         if job.arrived is not None:
             self.delays.append(steady_time() - job.arrived)
         return True
 
-    def _begin(self, sheet: Sheet, job: _Read) -> None:
-        """Start over, unless only the corrections have changed."""
-        setup, afresh, job.afresh = sheet.setup, job.afresh, False
-        basis = self._modes(setup.mode), setup.form
-        same_ink = afresh and sheet is self._sheet and self._read == job.strokes and not sheet.amended
-        if same_ink and self._recognizer and basis == self._basis:
-            self._unheld = True
-            return
-        self._sheet, self._mode, self._basis, self._read = sheet, setup.mode, basis, 0
-        self._recognizer = basis[0].new_recognizer(setup.form)
-        self._unheld = bool(setup.held or setup.excluded)
-
-    def _packed(self, reading: Reading) -> Message:
-        """A symbol that the recognizer has given before, the very same one, is not packed again."""
-        known, self._frames = self._frames, {}
-        for symbol in reading.symbols:
-            self._frames[id(symbol)] = known.get(id(symbol)) or (symbol, Raw(pack(symbol.to_json())))
-        symbols = [self._frames[id(symbol)][1] for symbol in reading.symbols]
-        return Reading(0, (), reading.quarter_turns, reading.connections).to_json() | {"symbols": symbols}
+    def _reader_for(self, job: _Read) -> Reader:
+        """The one in use, if the ink has only grown or only the corrections have changed."""
+        reader, sheet, afresh, job.afresh = self._reader, job.sheet, job.afresh, False
+        recognition = self._modes(sheet.setup.mode)
+        if (
+            reader
+            and reader.sheet is sheet
+            and (reader.revise(job.strokes, recognition) if afresh else reader.strokes < job.strokes)
+        ):
+            return reader
+        self._reader = self._given_up = None
+        self._reader = Reader(sheet, recognition)
+        return self._reader
 
     def _read_samples(self, job: _Follow) -> bool:
         sheet, trace = job.sheet, job.sheet.traces[job.stroke]

@@ -12,7 +12,6 @@ from tenpast_protocols.journal.records import Anchor, Began, Bytes, Ended, Ink, 
 from tenpast_protocols.journal.sheet import Trace
 from tenpast_protocols.pens.events import Samples, Stored, StoredStroke
 
-JOURNALS_SEARCHED = 1000
 SLACK_SECONDS = 2.0
 """Live dots whose pen-down was lost have estimated times."""
 

@@ -5,18 +5,20 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 
 import msgspec
 
 from tenpast.casebook.casebook import Casebook
 from tenpast.casebook.entries import BeginTest, Command
 from tenpast.recognizer import Recognizer
-from tenpast.service import kiosk, recovery
-from tenpast.service.clerk import Clerk, Desk
+from tenpast.service import earlier, kiosk
+from tenpast.service.clerk import Clerk
 from tenpast.service.config import Config
+from tenpast.service.desk import Desk
 from tenpast.service.faults import Faults
 from tenpast.service.labeller import Labeller
+from tenpast.service.lull import Lull
+from tenpast.service.messages import ink_message, snapshot_of
 from tenpast.service.modes import Modes, page_strokes
 from tenpast.service.notebook import Notebook
 from tenpast.service.pacer import Pacer
@@ -47,6 +49,7 @@ class Services:
     act: Callable[[str, str, Action], None]
     """Given the pen and the gesture that ask for it."""
     pacer: Pacer = field(default_factory=Pacer)
+    lull: Lull = field(default_factory=Lull)
 
 
 class Session:
@@ -71,7 +74,9 @@ class Session:
             page_strokes(self._modes(self.mode)),
         )
         publish_shape = partial(services.publisher.publish, bus.topic("shape", self.name))
-        self.labeller = Labeller(self._modes, services.warm, self._publish_labels, publish_shape, self.faults)
+        self.labeller = Labeller(
+            self._modes, services.warm, services.lull, self._publish_labels, publish_shape, self.faults
+        )
         fire = partial(services.act, self.name)
         self._triggers = (
             Triggers(role.gestures, self._new_recognizer, self._in_test, fire, self.faults)
@@ -80,9 +85,8 @@ class Session:
         )
         self._labels: bus.Message | None = None
         self._battery: Battery | None = None
-        self._arrived = 0.0
         self._throttle = Throttle(config.max_bytes_per_second, self.faults)
-        desk = Desk(
+        self._desk = Desk(
             self._scribe,
             self._recorder,
             services.warm,
@@ -94,9 +98,10 @@ class Session:
             services.pacer.later,
         )
         self.clerk = Clerk(
-            Casebook(config.data_dir, self.name), services.modes.clock(self.name), desk, self._modes
+            Casebook(config.data_dir, self.name), services.modes.clock(self.name), self._desk, self._modes
         )
-        self._resume()
+        self._arrived = steady_time()
+        earlier.resume(self._desk, self.clerk, self.faults)
         self.kiosk = (
             kiosk.Kiosk(self._scribe, self.receive, self._in_test) if header.driver == kiosk.KIND else None
         )
@@ -128,34 +133,10 @@ class Session:
 
     async def recover(self, stored: Stored) -> bool:
         with self.clerk.eraser.recovering(stored) as unerased:
-            return not unerased.strokes or await self._recover(unerased)
-
-    async def _recover(self, stored: Stored) -> bool:
-        scribe, recorder = self._scribe, self._recorder
-        while True:
-            current = scribe.notebook
-            paths = recorder.newest(recovery.JOURNALS_SEARCHED)
-            if current and current.path in paths:
-                paths.remove(current.path)
-            if not recorder.recording:  # the files are behind; the strokes stay on the pen
-                return False
-            earlier = await asyncio.to_thread(recovery.read_back, paths, stored, scribe.absence)
-            while scribe.drawing and scribe.drawing.pen_is_down:
-                await asyncio.sleep(0.005)
-            if scribe.notebook is current:
-                break
-        plan = recovery.Recovery(scribe, stored, steady_time(), recorder.new_path)
-        boundaries = self.clerk.book.filing.boundaries()
-        for notebook in plan.amend([current, *earlier] if current else earlier, boundaries):
-            self._commit(notebook)
-            self.labeller.reread(notebook.sheet)
-        for notebook in plan.strays():
-            self._commit(notebook)
-            self.labeller.reread(notebook.sheet)
-            await asyncio.sleep(0)
-            while self.labeller.backlog and self._services.warm.is_set():  # live strokes go in between
-                await asyncio.sleep(0.001)
-        return recorder.recording and await self.syncer.finish()
+            if not unerased.strokes:
+                return True
+            written = await earlier.recover(unerased, self._desk, self.clerk, self.labeller)
+            return written and await self.syncer.finish()
 
     def end_drawing(self, drawing: str) -> None:
         if self._scribe.drawing and self._scribe.drawing.id == drawing:
@@ -222,15 +203,7 @@ class Session:
 
     def snapshot(self) -> bus.Message | None:
         sheet = self._scribe.drawing
-        if sheet is None:
-            return None
-        return {
-            "drawing": sheet.id,
-            "mode": sheet.setup.mode,
-            "strokes": [{name: getattr(trace, name).tolist() for name in "xytp"} for trace in sheet.traces],
-            "recording": sheet.recording(),
-            "labels": self._labels if self._labels and self._labels["drawing"] == sheet.id else None,
-        }
+        return snapshot_of(sheet, self._labels) if sheet else None
 
     def _commit(self, notebook: Notebook) -> None:
         self.clerk.written(notebook)
@@ -243,11 +216,13 @@ class Session:
             if self._triggers:
                 self._triggers.note(record, notebook.sheet)
             if type(record) is Ink:
-                earlier = record.recovered and notebook is not self._scribe.notebook
-                self._services.publisher.publish(self._ink_topic, _ink_message(record, recorded, earlier))
                 recovered = record.recovered
-                if self._is_followed and not recovered:
-                    self.labeller.follow(notebook.sheet, record.stroke)
+                is_earlier = recovered and notebook is not self._scribe.notebook
+                self._services.publisher.publish(self._ink_topic, ink_message(record, recorded, is_earlier))
+                if not recovered:
+                    self.labeller.grown()
+                    if self._is_followed:
+                        self.labeller.follow(notebook.sheet, record.stroke)
             elif type(record) is Up and not recovered:
                 self.labeller.add(notebook.sheet, record.stroke + 1, self._arrived)
             elif type(record) is Ended:
@@ -308,37 +283,3 @@ class Session:
 
     def _sync_failed(self, error: OSError) -> None:
         self.faults.flash("sync", f"the journal could not be flushed to disk: {error.strerror}")
-
-    def _resume(self) -> None:
-        if self.clerk.book.damaged:
-            self.faults.flash("journal", "the casebook is torn or damaged; check the latest tests")
-        gone_back_to = (each for each in self.clerk.shelf() if not each.sheet.ended)
-        notebooks = chain(
-            gone_back_to, map(Notebook.reopen, self._recorder.newest(recovery.JOURNALS_SEARCHED))
-        )
-        notebook = next((each for each in notebooks if each.sheet.live), None)
-        if notebook and notebook.damaged:
-            self.faults.flash("journal", f"{notebook.path.name} is torn or damaged; the rest of it is intact")
-        if notebook and notebook.sheet.traces and not notebook.sheet.ended:
-            was_down = notebook.sheet.pen_is_down
-            self._scribe.resume(notebook, steady_time())
-            self._settle()
-            if self._scribe.drawing and not was_down:
-                self.labeller.reread(notebook.sheet)
-        self._scribe.expect(self._in_test())
-        self._scribe.lose("restart")
-
-
-def _ink_message(ink: Ink, recorded: bool, earlier: bool) -> bus.Message:
-    return {
-        "drawing": ink.drawing,
-        "stroke": ink.stroke,
-        "offset": ink.offset,
-        "x": ink.x,
-        "y": ink.y,
-        "t": ink.t,
-        "p": ink.p,
-        "recorded": recorded,
-        "recovered": ink.recovered,
-        "earlier": earlier,
-    }

@@ -31,6 +31,8 @@ from tenpast.training.networks import UNKNOWN, Examples
 from tenpast_protocols.ink import Stroke
 
 Networks = Mapping[str, Network]
+Numerals = Callable[[], Iterable[tuple[list[Stroke], int, bool]]]
+"""Makes numerals by themselves, each with its value and whether it is Roman."""
 _MISREAD = 0.04
 _PLAIN_KEPT = 0.3
 
@@ -81,8 +83,7 @@ def glyph_examples(
     )
 
 
-def numeral_examples(numerals: Callable[[], Iterable[tuple[list[Stroke], int, bool]]]) -> Examples:
-    """Numerals by themselves, each with its value and whether it is Roman."""
+def numeral_examples(numerals: Numerals) -> Examples:
     return Examples.joined(
         Examples(appearance_of(strokes), np.array([glyphs.numeral_class(value, roman)]))
         for strokes, value, roman in numerals()

@@ -64,14 +64,7 @@ class Fitter:
         else:
             upright = simulated_sources(self.corpus, self._seeds("tilts"), never={"rotated", "tilted"})
             self._fit("tilts", self._gather(upright, examples.tilt_examples))
-        count = int(LONE_NUMERALS * self.scale)
-        batches = [
-            partial(simulate_numerals, seed, self.corpus, min(count, _LONE_BATCH))
-            for seed in range(0, count, _LONE_BATCH)
-        ]
-        copies = int(_CORPUS_COPIES * self.scale) if self.corpus.writers else 0
-        batches += [partial(corpus_digits, seed, self.corpus) for seed in range(copies)]
-        lone = Parallel(-1)(map(delayed(examples.numeral_examples), batches))
+        lone = Parallel(-1)(map(delayed(examples.numeral_examples), lone_numerals(self.corpus, self.scale)))
         self._fit("glyphs", [*self._gather(self._sources("glyphs"), examples.glyph_examples), *lone])
 
     def fit_relations(self) -> None:
@@ -116,6 +109,18 @@ class Fitter:
         if start:
             recipe = recipe._replace(rate=_ADAPTING_RATE * recipe.rate)
         self.networks[name] = fit_network(Examples.joined(parts), NETWORKS[name][1], recipe, start)
+
+
+def lone_numerals(corpus: Corpus, scale: float = 1.0) -> list[examples.Numerals]:
+    """In batches, each of which makes its own ink."""
+    count, copies = int(LONE_NUMERALS * scale), int(_CORPUS_COPIES * scale) if corpus.writers else 0
+    return [
+        *(
+            partial(simulate_numerals, seed, corpus, min(count, _LONE_BATCH))
+            for seed in range(0, count, _LONE_BATCH)
+        ),
+        *(partial(corpus_digits, seed, corpus) for seed in range(copies)),
+    ]
 
 
 def _clocks(source: Source) -> Iterator[tuple[list[Stroke], Truth]]:

@@ -1,0 +1,30 @@
+"""Finds the moments when no pen is speaking, for work that may turn out not to be needed."""
+
+import asyncio
+from collections.abc import Callable
+
+QUIET_SECONDS = 0.002
+"""A lone pen is silent for longer than this between samples. A busy ward never is."""
+
+
+class Lull:
+    def __init__(self) -> None:
+        self._chore: Callable[[], None] | None = None
+        self._is_broken = False
+
+    def use_for(self, chore: Callable[[], None]) -> None:
+        """A pen has spoken. Its chore takes the place of any that was waiting."""
+        self._is_broken, self._chore = self._chore is not None, chore
+        if not self._is_broken:
+            self._wait()
+
+    def _wait(self) -> None:
+        self._is_broken = False
+        asyncio.get_running_loop().call_later(QUIET_SECONDS, self._look)
+
+    def _look(self) -> None:
+        if self._is_broken:
+            self._wait()
+        elif chore := self._chore:
+            self._chore = None
+            chore()
