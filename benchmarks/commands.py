@@ -2,8 +2,8 @@
 
 python -m benchmarks.commands [WORD...]    # only the jobs with such a word in their names
 
-The ink is simulated. Each figure is the best of up to five runs. It is CPU time in this process, on one core,
-except that "from the shell" is wall time and includes starting.
+The ink is simulated. Each figure is the best of two to five runs. It is CPU time in this process, on one
+core, except that "from the shell" is wall time and includes starting.
 """
 
 import asyncio
@@ -36,7 +36,7 @@ UNSEEN = 7_000_000
 """No model was fitted on seeds from here on."""
 DIAGRAMS = 4
 """They differ so much in size that both runs must have the same ones."""
-RUNS, ENOUGH_SECONDS = 5, 1.5
+RUNS, ENOUGH_SECONDS = 5, 0.5
 
 
 @cache
@@ -194,7 +194,7 @@ def whole_processes():
     for to in ("svc", "measures"):
         yield f"`export --to {to}`", partial(exporting, to, clocks), 1, "clocks"
     for name, words in {
-        "`report`, signed": ["report", "t1"],
+        "A signed `report`": ["report", "t1"],
         "`report --draft`": ["report", "t1", "--draft"],
         "`tests`": ["tests"],
         "`note`": ["note", "t2", "Hesitated."],

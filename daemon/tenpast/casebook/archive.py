@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from tenpast.casebook import signed
 from tenpast.casebook.casebook import Casebook
-from tenpast.casebook.entries import Condition, Correct, Part, Ref
-from tenpast.casebook.filing import Folio, Test
+from tenpast.casebook.entries import Condition, Part
+from tenpast.casebook.filing import Corrections, Folio, Test
 from tenpast.casebook.gathering import corrected, gather, setup_of
 from tenpast.casebook.notes import remarks_on, remarks_without_ink
 from tenpast.casebook.results import summary
@@ -42,7 +42,7 @@ class Filed:
     journals: Path
     casebook: Path
     folio: Folio
-    corrections: dict[Ref, list[Correct]]
+    corrections: Corrections
 
     @property
     def id(self) -> str:
@@ -136,9 +136,7 @@ class _Pen:
         for folio in book.filing.folios.values():
             for part in folio.parts:
                 self._holders[part.journal].append(folio)
-        self._corrections: dict[str, dict[Ref, list[Correct]]] = defaultdict(dict)
-        for ref, entry in book.filing.corrections.items():
-            self._corrections[ref[0]][ref] = entry
+        self._corrections = book.filing.corrections_by_journal()
 
     def everything(self) -> Iterator[Filed]:
         """Test by test, and then what is unassigned."""

@@ -46,6 +46,8 @@ class Casebook:
     def enter(self, entry: AnyEntry) -> tuple[bytes, set[str]]:
         """Returns the frame to append to the file, and the ids that the entry concerns."""
         touched = self._undo(entry) if isinstance(entry, Undo) else self._apply(entry)
+        if isinstance(entry, Erase):
+            self._close_erased()
         return framing.seal(_pack(entry)), touched
 
     def append(self, entry: AnyEntry) -> None:
@@ -74,13 +76,16 @@ class Casebook:
         if isinstance(entry, Change):
             self._seen.add(entry.change)
             self.changes[entry.change] = entry, touched
-        if isinstance(entry, Erase):  # the ink that they would put back may be gone
-            self.changes = {
-                name: (change, concerned)
-                for name, (change, concerned) in self.changes.items()
-                if not (isinstance(change, _REFILINGS) or concerned & touched)
-            }
         return touched
+
+    def _close_erased(self) -> None:
+        """Some changes can't be undone after an erasure, as the ink that they would put back may be gone."""
+        erased: set[str] = set()
+        for name, (change, concerned) in reversed(list(self.changes.items())):
+            if isinstance(change, Erase):
+                erased |= concerned
+            if erased and (isinstance(change, _REFILINGS) or not erased.isdisjoint(concerned)):
+                del self.changes[name]
 
     def _undo(self, undo: Undo) -> set[str]:
         """File everything again without the change, unless something since has built on it."""
@@ -109,6 +114,7 @@ class Casebook:
                     self.damaged = True
                     if isinstance(entry, entries.Drawn):  # its test is lost, but its ink can still be found
                         self._apply(msgspec.structs.replace(entry, test=None))
+        self._close_erased()
 
     def _decode(self, data: bytes) -> Iterator[AnyEntry]:
         for frame in filter(None, data.split(framing.MARK)):

@@ -1,6 +1,6 @@
 """Some tests as a data folder of their own, with nothing of anyone else's in it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tenpast.casebook import entries, signed
 from tenpast.casebook.casebook import Casebook
-from tenpast.casebook.filing import Filing, Folio, Test
+from tenpast.casebook.filing import Corrections, Folio, Test
 from tenpast.casebook.striking import neighbours, reads_of, struck_journal, struck_result, within
 from tenpast_drivers import storage
 
@@ -32,10 +32,11 @@ def extract(book: Casebook, tests: Collection[Test], data_dir: Path) -> None:
             frozen = msgspec.json.encode(struck_result(result, foreign) or result)
             storage.save(signed.path(copy.path, test.id, version), frozen)
     in_order = (test for test in book.filing.tests.values() if test in tests)
-    copy.rewrite([entry for test in in_order for entry in _entries(book.filing, test)])
+    corrections = book.filing.corrections_by_journal()
+    copy.rewrite([entry for test in in_order for entry in _entries(test, corrections)])
 
 
-def _entries(filing: Filing, test: Test) -> Iterator[entries.AnyEntry]:
+def _entries(test: Test, corrections: Mapping[str, Corrections]) -> Iterator[entries.AnyEntry]:
     """They file it as it is now. How it came to be so concerns other tests too."""
     form = test.form
     yield entries.BeginTest(
@@ -45,7 +46,7 @@ def _entries(filing: Filing, test: Test) -> Iterator[entries.AnyEntry]:
         yield entries.Drawn(
             folio.id, test=test.id, condition=folio.condition, parts=tuple(folio.parts), at=folio.began
         )
-        yield from _said_of(folio, filing)
+        yield from _said_of(folio, corrections)
     yield from test.notes
     yield entries.BeginDrawing(test.id, test.condition, at=test.began)
     if test.outcome:
@@ -53,9 +54,10 @@ def _entries(filing: Filing, test: Test) -> Iterator[entries.AnyEntry]:
     yield from test.signed
 
 
-def _said_of(folio: Folio, filing: Filing) -> Iterator[entries.AnyEntry]:
+def _said_of(folio: Folio, corrections: Mapping[str, Corrections]) -> Iterator[entries.AnyEntry]:
     own = within(folio.parts)
-    standing = {each.change: each for ref, made in filing.corrections.items() if own(ref) for each in made}
+    near = (item for part in folio.parts for item in corrections[part.journal].items())
+    standing = {each.change: each for ref, made in near if own(ref) for each in made}
     for each in sorted(standing.values(), key=lambda each: each.at):
         yield replace(each, drawing=folio.id, overruled=each.overruled if all(map(own, each.refs)) else ())
     yield from (replace(note, drawing=folio.id) for note in folio.notes)

@@ -1,5 +1,6 @@
 """What a run of entries adds up to. Journals are never rewritten: a drawing only points into them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -7,6 +8,9 @@ from tenpast.casebook import entries
 from tenpast.casebook.entries import CONDITIONS, Condition, Part, Ref
 from tenpast_protocols.errors import FilingError
 from tenpast_protocols.setup import CLOCK, Form, Outcome, Rim
+
+Corrections = dict[Ref, list[entries.Correct]]
+"""Those that stand on each stroke, oldest first."""
 
 
 @dataclass(eq=False, slots=True)
@@ -47,7 +51,7 @@ class Filing:
         self.tests: dict[str, Test] = {}
         self.folios: dict[str, Folio] = {}
         self.journals: set[str] = set()
-        self.corrections: dict[Ref, list[entries.Correct]] = {}
+        self.corrections: Corrections = {}
         self.open: Test | None = None
         self.traced: Rim | None = None
         self.erasing: list[entries.Erase] = []
@@ -112,6 +116,12 @@ class Filing:
             self.corrections.pop(ref, None)
         for entry in made:
             self._correct(entry, (ref for ref in entry.refs if ref in refs))
+
+    def corrections_by_journal(self) -> defaultdict[str, Corrections]:
+        by_journal: defaultdict[str, Corrections] = defaultdict(dict)
+        for ref, made in self.corrections.items():
+            by_journal[ref[0]][ref] = made
+        return by_journal
 
     def boundaries(self) -> list[float]:
         """When tests began and finished, erased ones too."""

@@ -1,12 +1,12 @@
 """A filed drawing's ink, gaps and corrections, gathered from the journals that it points into."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tenpast.casebook.entries import Correct, Ref
-from tenpast.casebook.filing import Folio
+from tenpast.casebook.filing import Corrections, Folio
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.journal.sheet import Sheet
 from tenpast_protocols.recording import Gap, Recording, Timing
@@ -89,7 +89,7 @@ def setup_of(folio: Folio) -> Setup:
     return Setup(test.form, attempt=folio.attempt, outcome=outcome, vouched=folio.vouched)
 
 
-def corrected(setup: Setup, corrections: Mapping[Ref, list[Correct]], refs: Sequence[Ref]) -> Setup:
+def corrected(setup: Setup, corrections: Corrections, refs: Sequence[Ref]) -> Setup:
     """Ink goes by the latest correction to name it, if that was made in the same mode."""
     claims: dict[str, tuple[Correct, list[int]]] = {}
     for place, ref in enumerate(refs):

@@ -13,8 +13,6 @@ from tenpast.study.exports.variables import details, values
 from tenpast_protocols.setup import CLOCK
 from tenpast_protocols.symbols import Json
 
-CONDITIONS = ("command", "copy")
-
 
 @dataclass(frozen=True)
 class Assessed:
