@@ -1,10 +1,12 @@
 """What every command has in common."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
+from tests.rig.daemons import ROOT
 from tests.rig.files import invoke, succeed
 
 from tenpast.cli import COMMANDS
@@ -80,3 +82,18 @@ def test_eval_takes_groups_from_a_manifest(ink):
 def test_a_key_made_where_no_daemon_has_run_comes_with_a_warning():
     assert "no daemon has used" in succeed("token", "desk").stderr
     assert not succeed("token", "lobby").stderr
+
+
+def test_strokemap_tells_apart_two_recordings_with_one_id(tmp_path):
+    shutil.copy(ROOT / "examples/clock.json", "a.json")
+    shutil.copy("a.json", "b.json")
+    (tmp_path / "who.csv").write_text("file,participant\na.json,P1\nb.json,P2\n")
+    succeed("strokemap", "a.json", "b.json", "--manifest", "who.csv", "--out", "map")
+    rows = (tmp_path / "map/histograms.csv").read_text().splitlines()[1:]
+    assert [row.split(",")[:2] for row in rows] == [["simulated", "P1"], ["simulated-2", "P2"]]
+
+
+def test_the_readme_embeds_the_engine(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec((ROOT / "README.md").read_text().split("```python\n")[2].split("```")[0])
+    assert capsys.readouterr().out == "face 10\n"

@@ -23,7 +23,7 @@ def lsl(
 ) -> None:
     """Carry samples and labels to Lab Streaming Layer recorders."""
     if not find_spec("pylsl"):
-        raise ConfigError("this needs pylsl: pip install 'tenpast[lsl]'")
+        raise ConfigError("this needs pylsl: pip install pylsl")
     from tenpast.lsl.outlets import relay
 
     with connect(publish, control, key, data_dir, config, pen) as client:

@@ -34,11 +34,18 @@ def strokemap(
     from tenpast.strokemap.kohonen import StrokeMap
     from tenpast.strokemap.picture import picture
     from tenpast.strokemap.tables import Recording, write_histograms, write_strokes
+    from tenpast.study.case import Case
+    from tenpast.study.exports.export import Names
+
+    names = Names()
+
+    def recording_of(case: Case) -> Recording:
+        return Recording.of(case.drawing)._replace(id=names.unique(case.drawing.id))
 
     options = described(manifest, length_unit, time_unit, full_pressure)
     earlier = StrokeMap.load(model) if model else None
     with drafted(out, force, folder=True, inputs=[*files, *filter(None, [manifest])]) as folder:
-        recordings, whole = read_all(files, options, lambda case: Recording.of(case.drawing), out)
+        recordings, whole = read_all(files, options, recording_of, out)
         if not any(len(each.strokes) for each in recordings):
             raise InkError("there is no writing to map")
         strokes = np.concatenate([each.strokes for each in recordings])
