@@ -10,6 +10,7 @@ from tenpast.study.batch import Done, Made
 from tenpast.study.case import Aside, Claim, Notice
 from tenpast.study.manifest import Manifest
 from tenpast.study.sources import Sources
+from tenpast.words import counted
 from tenpast_protocols.errors import ConfigError, InkError, JournalDamage
 
 _LOG_SECONDS = 2
@@ -40,16 +41,16 @@ class Account:
     def lines(self) -> Iterator[str]:
         """What failed comes last, where it will be seen."""
         if count := self._sources.passed_over:
-            yield f"passed over {_counted(count, 'file')} of other kinds"
+            yield f"passed over {counted(count, 'file')} of other kinds"
         for notice, count in self._notices.items():
-            yield f"{_counted(count, 'drawing')}: {notice}"
+            yield f"{counted(count, 'drawing')}: {notice}"
         if self._manifest and not self.failures:  # a file that failed has claimed no row
             rows = self._manifest.rows.items()
             if unused := [line for (*_, whose), (line, _) in rows if not whose and line not in self._claims]:
-                idle = _counted(len(unused), "row")
+                idle = counted(len(unused), "row")
                 yield f"{self._manifest.path}: {idle} matched nothing, the first at line {unused[0]}"
-        if self._sources.has_folders and self.failures:
-            yield f"{_counted(self.drawings, 'drawing')} done, and {self.failures:,} failed:"
+        if self._sources.has_folders and self.drawings and self.failures:
+            yield f"{counted(self.drawings, 'drawing')} done, and {self.failures:,} failed:"
         yield from map(str, self._problems)
 
     def _take(self, aside: Aside) -> None:
@@ -85,9 +86,5 @@ def _progress(total: int) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task("starting (the first run compiles)", total=total)
         yield lambda files, drawings: bar.update(
-            task, completed=files, description=_counted(drawings, "drawing")
+            task, completed=files, description=counted(drawings, "drawing")
         )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -103,7 +103,7 @@ def symbol_from(text: str, strokes: int) -> Symbol:
 
 
 def dumps(drawing: Drawing) -> str:
-    """Msgspec writes numbers ten times sooner, but refuses some text that a file's name can hold."""
+    """Msgspec writes numbers far sooner, but refuses some text that a file's name can hold."""
     fields = {
         name: value if name in ("strokes", "air") else msgspec.Raw(json.dumps(value, separators=(",", ":")))
         for name, value in to_json(drawing).items()

@@ -92,7 +92,7 @@ def tabulate(drawing: Drawing) -> Columns:
 
 def numerals(values: Floats, missing: str = "") -> list[str]:
     """Fifteen digits are all that a float holds surely, and hide the dust left by a change of unit."""
-    # Most values have few digits, and for those a JSON encoder gives the same text five times sooner.
+    # Most values have few digits, and for those a JSON encoder gives the same text far sooner.
     short = values.round(6) + 0.0
     texts = (msgspec.json.encode(short.tolist()).decode()[1:-1] + ",").replace(".0,", ",").split(",")
     size = np.abs(short)
