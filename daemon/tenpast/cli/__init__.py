@@ -5,6 +5,8 @@ import gc
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -108,6 +110,10 @@ def main() -> None:
     # Whatever Tenpast writes may hold a patient's ink.
     os.umask(0o077)
     atexit.register(gc.freeze)  # the last collection would only walk what the exit frees anyway
+    with suppress(FileNotFoundError):
+        # As after `sudo -u`. Joblib's workers would die on trying to enter it.
+        if not os.access(Path.cwd(), os.X_OK):
+            os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     try:
         app(prog_name="tenpast")
     except (TenpastError, OSError) as error:
