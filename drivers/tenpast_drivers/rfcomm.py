@@ -41,10 +41,12 @@ class CallingAnoto:
         self._spec = spec
 
     async def run(self, host: Host) -> None:
-        await host.shared(Switchboard).answer(self._spec, host)
+        await host.shared(Answerer).answer(self._spec, host)
 
 
-class Switchboard:
+class Answerer:
+    """Takes the calls of every pen, as the services can be published only once."""
+
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
         self._calls: dict[str, asyncio.Task[None]] = {}

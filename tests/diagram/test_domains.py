@@ -91,8 +91,8 @@ def test_a_description_as_windows_saves_it(tmp_path):
 def test_a_shipped_model_is_small_and_fits_its_description(mode, tmp_path):
     assert model_for(mode).text == (DOMAINS / f"{mode}.toml").read_text()
     assert (DOMAINS / f"{mode}.npz").stat().st_size < 400_000
-    model_for(mode).save(tmp_path / "copy.npz")
-    assert model_for(mode, tmp_path / "copy.npz").id == model_for(mode).id
+    model_for(mode).save(tmp_path / "copy")
+    assert DiagramEngine(tmp_path / "copy").model.id == model_for(mode).id
 
 
 def test_a_wrong_or_damaged_model_is_refused(tmp_path):

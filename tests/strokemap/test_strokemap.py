@@ -25,7 +25,7 @@ from tenpast.strokemap.features import (
 )
 from tenpast.strokemap.kohonen import CELLS, SIDE, StrokeMap
 from tenpast.strokemap.picture import AIR_COLOUR, DOWN_COLOUR, UP_COLOUR
-from tenpast_protocols.errors import ModelError
+from tenpast_protocols.errors import InkError, ModelError
 from tenpast_protocols.files import read_drawings
 from tenpast_protocols.ink import Drawing, Stroke
 
@@ -90,6 +90,12 @@ def test_the_map_unfolds_over_a_sheet_and_finds_the_nearest_cell():
     assert np.array_equal(fitted.cells(strokes[:500]), first)
     assert (np.abs(np.subtract(divmod(first, SIDE), divmod(second, SIDE))).max(axis=0) == 1).mean() > 0.9
     assert fitted.quantisation_error(strokes) < 0.3
+
+
+@pytest.mark.parametrize("strokes", [np.ones((9, 3)), np.ones(14), np.full((9, 14), np.nan)])
+def test_rows_that_are_not_features_never_reach_the_kernel(strokes):
+    with pytest.raises(InkError, match="14 finite"):
+        StrokeMap.fit(strokes)
 
 
 def test_a_damaged_map_is_refused(tmp_path):

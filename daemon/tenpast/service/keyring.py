@@ -51,7 +51,7 @@ class Keyring:
 
     def revoke(self, name: str) -> None:
         if not self._entry(name).exists():
-            raise ConfigError(f"{name} is not enrolled; these are: {', '.join(self.grants()) or 'none'}")
+            raise ConfigError(f"{name} is not enrolled; `tenpast keys` lists those that are")
         self._entry(name).unlink()
         storage.sync(self._allowed)
 

@@ -1,10 +1,8 @@
 """What a person's corrections mean in the modes whose symbols take strokes whole."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tenpast_protocols.errors import InkError
-from tenpast_protocols.symbols import Symbol
 
 
 def unclaimed(claimed: Sequence[int], count: int) -> list[int]:
@@ -13,7 +11,3 @@ def unclaimed(claimed: Sequence[int], count: int) -> list[int]:
     if len(free) + len(claimed) != count:
         raise InkError(f"each corrected stroke must be one of the drawing's {count}, once")
     return free
-
-
-def certain(symbol: Symbol) -> Symbol:
-    return replace(symbol, confidence=1.0, doubtful=False, alternatives=())

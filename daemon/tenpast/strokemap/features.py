@@ -21,16 +21,8 @@ NAMES = (
     *("previous_angle_4", "previous_angle_5", "next_angle_1", "next_angle_2"),
     *("loop_area", "pen_down", "length"),
 )
-START, STOP, ANGLES, PREVIOUS, NEXT, LOOP, DOWN, LENGTH = (
-    0,
-    1,
-    slice(2, 7),
-    slice(7, 9),
-    slice(9, 11),
-    11,
-    12,
-    13,
-)
+START, STOP, LOOP, DOWN, LENGTH = 0, 1, 11, 12, 13
+ANGLES, PREVIOUS, NEXT = slice(2, 7), slice(7, 9), slice(9, 11)
 
 _PIECES = 15  # three to an angle
 _LINE = 21  # strokes over which the middle of the line of writing is found

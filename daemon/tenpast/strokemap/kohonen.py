@@ -8,7 +8,7 @@ import numpy as np
 from tenpast import weights
 from tenpast.geometry.jit import Array, inner, kernel
 from tenpast.strokemap.features import NAMES
-from tenpast_protocols.errors import InkError, ModelError
+from tenpast_protocols.errors import InkError
 
 FORMAT = 1
 SIDE = 20
@@ -33,6 +33,8 @@ class StrokeMap:
     def fit(cls, strokes: Array, steps: int = STEPS, seed: int = 0) -> "StrokeMap":
         if not len(strokes):
             raise InkError("there are no strokes to make a map of")
+        if strokes.shape[1:] != (_FEATURES,) or not np.isfinite(strokes).all():
+            raise InkError(f"each stroke must be a row of {_FEATURES} finite features")
         chance = np.random.default_rng(seed)
         deviation = np.maximum(strokes.std(axis=0, dtype=float), 1e-3)
         codes = chance.uniform(-1, 1, (_FEATURES, CELLS)).astype(np.float32)
@@ -52,9 +54,9 @@ class StrokeMap:
     def load(cls, path: Path | str) -> "StrokeMap":
         with weights.opened(Path(path), "strokemap", FORMAT) as arrays:
             parts = [arrays[name].astype(np.float32, order="C") for name in ("mean", "deviation", "codes")]
-        shapes = [part.shape for part in parts if (np.abs(part) < 1e6).all()]
-        if shapes != [(_FEATURES,), (_FEATURES,), (_FEATURES, CELLS)] or parts[1].min() < 1e-6:
-            raise ModelError(f"{path} is damaged: it holds no {SIDE}x{SIDE} map of strokes")
+            shapes = [part.shape for part in parts if (np.abs(part) < 1e6).all()]
+            if shapes != [(_FEATURES,), (_FEATURES,), (_FEATURES, CELLS)] or parts[1].min() < 1e-6:
+                raise ValueError
         return cls(*parts)
 
     def save(self, path: Path | str) -> None:

@@ -1,6 +1,7 @@
 """Proportions with intervals, and the tables that hold them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,3 +53,11 @@ class Table:
     columns: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
     note: str = ""
+
+
+def confusion(
+    title: str, pairs: Counter[tuple[str, str]], drawn: Sequence[str], read: Sequence[str]
+) -> Table:
+    """How often each kind that was drawn was read as each. Never is left blank."""
+    rows: list[tuple[Cell, ...]] = [(true, *(pairs[true, said] or None for said in read)) for true in drawn]
+    return Table(title, ("Drawn \\ read", *read), rows)

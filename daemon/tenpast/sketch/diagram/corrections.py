@@ -1,10 +1,13 @@
 """Checking a person's corrections."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+from tenpast.sketch.diagram.joins import Found
 from tenpast.sketch.diagram.page import Page
-from tenpast.sketch.diagram.symbols import Found, merged, symbol_of
+from tenpast.sketch.diagram.symbols import merged, symbol_of
+from tenpast.sketch.symbols import certain
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.symbols import Symbol
 
@@ -32,8 +35,7 @@ def checked(
             if not 0 <= first < end <= size(stroke):
                 raise InkError(f"points {first} to {end} are not a part of stroke {stroke}'s {size(stroke)}")
         claims += parts
-        fixed = symbol_of(symbol.kind, parts, corrected=True, confidence=1.0, doubtful=False, alternatives=())
-        founds.append(Found(fixed, parts))
+        founds.append(Found(certain(replace(symbol_of(symbol.kind, parts), corrected=True)), parts))
     for (stroke, _, end), (following, first, _) in pairwise(sorted(claims)):
         if stroke == following and first < end:
             raise InkError(f"point {first} of stroke {stroke} is in more than one correction")

@@ -11,10 +11,10 @@ from msgspec import Meta, Struct
 
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.kernels.matching import MAX_PARTS, RELATIONS
+from tenpast.sketch.symbols import OTHER
 from tenpast_protocols.errors import ModelError
 
 MAX_BYTES, MAX_FORMS, MAX_PLACES = 2**16, 96, 16
-OTHER = "other"
 _NUMBER = r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)"
 _REACH = 10
 _POINTS = {"line": (2, 64), "curve": (3, 64), "ellipse": (2, 2), "zigzag": (3, 3)}

@@ -6,19 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from tenpast.sketch.diagram.corrections import checked
-from tenpast.sketch.diagram.description import OTHER
+from tenpast.sketch.diagram.joins import Found, with_joins
 from tenpast.sketch.diagram.model import DiagramModel, model_for
 from tenpast.sketch.diagram.owners import Owners, Revision
 from tenpast.sketch.diagram.page import Page, Trace
 from tenpast.sketch.diagram.scene import Scene
 from tenpast.sketch.diagram.search import Search
-from tenpast.sketch.diagram.symbols import Found, chosen_symbols, with_joins
+from tenpast.sketch.diagram.symbols import chosen_symbols
+from tenpast.sketch.symbols import OTHER
 from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 
 # How many pieces a stroke reopens, and for how many strokes a sure symbol stays open to those that miss it.
 _PATCH, _FIGURE_PATCH = (28, 5), (48, 10)
-_MOST_FREE, _OVERDRAFT = 76, 16
+_MOST_FREE = 76  # pieces, with the stroke's own
+_OVERDRAFT = 16  # pieces by which the last symbol to be reopened may pass the budget
 _TOUCHING, _STEP = 0.35, 0.08  # in the scene's units; each stroke in between counts as a step further away
 
 
@@ -30,7 +32,8 @@ class DiagramEngine:
 
     def __init__(self, domain: str | Path | DiagramModel, *, without: Collection[str] = ()) -> None:
         if not isinstance(domain, DiagramModel):
-            domain = model_for("diagram", Path(domain)) if Path(domain).suffix else model_for(str(domain))
+            is_path = isinstance(domain, Path) or "/" in domain or "." in domain
+            domain = model_for("diagram", Path(domain)) if is_path else model_for(str(domain))
         self.model, self._without = domain, without
         self._page = Page(junctions=domain.description.split == "junctions")
         self._owners = Owners()

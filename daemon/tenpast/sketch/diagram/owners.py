@@ -6,7 +6,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-from tenpast.sketch.diagram.symbols import Found, Spot
+from tenpast.sketch.diagram.joins import Found, Spot
 from tenpast_protocols.symbols import Symbol
 
 Join = tuple[Found, Found]

@@ -1,36 +1,16 @@
-"""From chosen pieces to symbols, and what each is joined to."""
+"""From chosen pieces to symbols."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterable, Iterator
 
 from tenpast.geometry.jit import Array
 from tenpast.sketch.diagram.description import Description
-from tenpast.sketch.diagram.groups import Groups
-from tenpast.sketch.diagram.kernels.measures import FAR
 from tenpast.sketch.diagram.page import Part
 from tenpast.sketch.diagram.scene import Scene
 from tenpast.sketch.diagram.search import Choice
-from tenpast_protocols.symbols import Alternative, Symbol
+from tenpast.sketch.symbols import Ranking
+from tenpast_protocols.symbols import Symbol
 
-Spot = tuple[int, int]
-"""A stroke, and a point of it."""
-
-_ALTERNATIVES, _DOUBT = 3, 0.6
-_WIRE_REACH, _TOUCH, _LINK_REACH = 0.22, 0.04, 1.0  # in the scene's units
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    """A symbol's joins name ink, and not other symbols, so that they outlast a change of mind about those."""
-
-    symbol: Symbol
-    parts: tuple[Part, ...]
-    tail: tuple[Spot, ...] = ()
-    head: tuple[Spot, ...] = ()
-    touches: tuple[Spot, ...] = ()
+_RANKING = Ranking(sure=0.6, alternatives=3)
 
 
 def merged(parts: Iterable[Part]) -> tuple[Part, ...]:
@@ -43,9 +23,13 @@ def merged(parts: Iterable[Part]) -> tuple[Part, ...]:
     return tuple(runs)
 
 
-def symbol_of(kind: str, parts: Iterable[Part], **fields: Any) -> Symbol:
+def symbol_of(kind: str, parts: Iterable[Part]) -> Symbol:
     runs = merged(parts)
-    return Symbol(kind, tuple(dict.fromkeys(stroke for stroke, _, _ in runs)), parts=runs, **fields)
+    return Symbol(kind, _strokes_of(runs), parts=runs)
+
+
+def _strokes_of(parts: Iterable[Part]) -> tuple[int, ...]:
+    return tuple({stroke: None for stroke, _, _ in parts})
 
 
 def chosen_symbols(
@@ -61,61 +45,10 @@ def chosen_symbols(
                 chosen.append((as_filler[piece], []))
             chosen[-1][1].append(piece)
     lengths = scene.pieces["length"].tolist()
-    longest = [max(pieces, key=lengths.__getitem__) for _, pieces in chosen]
-    for (kind, pieces), chances in zip(chosen, beliefs[longest].astype(float).round(4).tolist(), strict=True):
-        ranked = sorted(range(len(chances)), key=chances.__getitem__, reverse=True)
-        others = [
-            Alternative(description.kinds[k], chances[k]) for k in ranked[: _ALTERNATIVES + 1] if k != kind
-        ]
-        symbol = symbol_of(
-            description.kinds[kind],
-            (scene.parts[piece] for piece in pieces),
-            confidence=chances[kind],
-            doubtful=chances[kind] < _DOUBT,
-            alternatives=tuple(others[:_ALTERNATIVES]),
+    for kind, pieces in chosen:
+        chances = beliefs[max(pieces, key=lengths.__getitem__)].tolist()
+        parts = merged(map(scene.parts.__getitem__, pieces))
+        yield (
+            _RANKING.symbol(description.kinds, chances, kind, strokes=_strokes_of(parts), parts=parts),
+            pieces,
         )
-        yield symbol, pieces
-
-
-def with_joins(
-    description: Description, scene: Scene, kinds: Array, symbols: Sequence[tuple[Symbol, list[int]]]
-) -> Iterator[Found]:
-    """`kinds` gives the kind of every piece in the scene, or -1."""
-
-    def pieces_of(names: Collection[str]) -> Array:
-        return np.asarray(np.array([*(kind in names for kind in description.kinds), False])[kinds])
-
-    wires, bodies = description.having("wire"), description.having("symbol")
-    conducting = pieces_of([*wires, *bodies])
-    links = [pieces for symbol, pieces in symbols if description.shapes[symbol.kind].role == "link"]
-    from_tips = iter(Groups(scene, scene.flags(links)).from_tips() if links else ())
-    for symbol, pieces in symbols:
-        shape, parts = description.shapes[symbol.kind], symbol.parts or ()
-        if shape.role == "link":
-            barred = FAR * ~pieces_of(shape.joins or bodies)
-            tail, head = (_nearest(scene, distances, _LINK_REACH) for distances in next(from_tips) + barred)
-            yield Found(symbol, parts, tail, head)
-        elif wires and shape.role in ("wire", "symbol"):
-            limit = _WIRE_REACH if shape.role == "wire" else _TOUCH
-            yield Found(symbol, parts, touches=_touched(scene, pieces, conducting, limit))
-        else:
-            yield Found(symbol, parts)
-
-
-def _nearest(scene: Scene, distances: Array, limit: float) -> tuple[Spot, ...]:
-    piece = distances.argmin()
-    return (scene.parts[piece][:2],) if distances[piece] < limit else ()
-
-
-def _touched(scene: Scene, pieces: list[int], conducting: Array, limit: float) -> tuple[Spot, ...]:
-    """What each run of pieces goes on into, or else the nearest thing to its end."""
-    touched: list[Spot] = []
-    barred, opens, closes = FAR * ~conducting, scene.pieces["opens"], scene.pieces["closes"]
-    barred[pieces] = FAR
-    for piece in pieces:
-        for step, probe, lifted in ((-1, 0, opens), (1, 2, closes)):
-            if lifted[piece]:
-                touched += _nearest(scene, scene.reaches[piece, probe] + barred, limit)
-            elif not barred[piece + step]:
-                touched.append(scene.parts[piece + step][:2])
-    return tuple(touched)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tenpast.geometry.jit import Array
 from tenpast.recognizer import Recognition
-from tenpast.sketch.corrections import certain, unclaimed
-from tenpast.sketch.gesture.examples import OTHER, examples_in
+from tenpast.sketch.corrections import unclaimed
+from tenpast.sketch.gesture.examples import examples_in
 from tenpast.sketch.gesture.grouping import Grouper
 from tenpast.sketch.gesture.model import GestureModel
 from tenpast.sketch.gesture.paths import trace
+from tenpast.sketch.symbols import OTHER, certain
 from tenpast_protocols.ink import Drawing, Stroke
 from tenpast_protocols.symbols import Reading, Symbol
 

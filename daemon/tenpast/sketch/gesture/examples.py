@@ -10,10 +10,10 @@ from tenpast.geometry.jit import Records
 from tenpast.geometry.numbers import TINY
 from tenpast.sketch.gesture.paths import Paths, paths_of
 from tenpast.sketch.gesture.specimens import POSES, specimen_of
+from tenpast.sketch.symbols import OTHER
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing
 
-OTHER = "other"
 MAX_STROKES = 12
 MAX_NAME = 100
 _CLOSED, _STRAIGHT = 0.1, 0.85  # from end to end, over the length

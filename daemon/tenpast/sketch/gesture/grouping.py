@@ -16,9 +16,9 @@ import numpy as np
 
 from tenpast.geometry.jit import Array
 from tenpast.geometry.numbers import TINY
-from tenpast.sketch.gesture.examples import OTHER
 from tenpast.sketch.gesture.model import GestureModel, Verdict
 from tenpast.sketch.gesture.paths import extent
+from tenpast.sketch.symbols import OTHER, certain
 from tenpast_protocols.symbols import Symbol
 
 _SPARE_STROKES = 2  # for a pen that skips or bounces
@@ -92,7 +92,7 @@ class _Group:
         if self.verdict:
             verdict = self.verdict if self.verdict.kind == self.kind else self.verdict.overruled()
             return verdict.symbol(self.strokes)
-        return Symbol(OTHER, self.strokes, confidence=1.0, doubtful=False, alternatives=())
+        return certain(Symbol(OTHER, self.strokes))
 
 
 class Grouper:

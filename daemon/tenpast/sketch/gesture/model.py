@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,21 +12,21 @@ from tenpast.geometry.appearance import FEATURES
 from tenpast.geometry.jit import Array, Records
 from tenpast.geometry.network import Network
 from tenpast.sketch.gesture.classics import classics
-from tenpast.sketch.gesture.examples import MAX_STROKES, OTHER, Example, Origin, examples_in
+from tenpast.sketch.gesture.examples import MAX_STROKES, Example, Origin, examples_in
 from tenpast.sketch.gesture.matching import are_twins, chances, match
 from tenpast.sketch.gesture.paths import POINTS, Paths, paths_of
 from tenpast.sketch.gesture.specimens import SPECIMEN, specimen_of
-from tenpast_protocols.errors import InkError, ModelError
+from tenpast.sketch.symbols import OTHER, Ranking
+from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import MAX_MAGNITUDE, Drawing, Stroke
-from tenpast_protocols.symbols import Alternative, Symbol
+from tenpast_protocols.symbols import Symbol
 
 FORMAT = 1
 MAX_TEMPLATES = 2000
 
 # Handicaps: of a classic gesture, and of a figure drawn backwards.
 _BESIDE_THE_USERS_OWN, _DRAWN_BACKWARDS = 0.25, 0.15
-_SURE = 0.8
-_ALTERNATIVES = 4
+_RANKING = Ranking(sure=0.8, alternatives=4)
 _NO_BELIEFS = np.empty(0, np.float32)
 
 
@@ -44,12 +43,7 @@ class Verdict(NamedTuple):
         return self.kinds[self.chances.index(max(self.chances))]
 
     def symbol(self, strokes: tuple[int, ...]) -> Symbol:
-        best, *rest = sorted(zip(self.kinds, self.chances, strict=True), key=itemgetter(1), reverse=True)
-        rivals = tuple(Alternative(kind, round(chance, 4)) for kind, chance in rest[:_ALTERNATIVES])
-        confidence = round(best[1], 4)
-        return Symbol(
-            best[0], strokes, confidence=confidence, doubtful=confidence < _SURE, alternatives=rivals
-        )
+        return _RANKING.symbol(self.kinds, self.chances, self.kinds.index(self.kind), strokes=strokes)
 
     def overruled(self) -> "Verdict":
         """For ink that would be a gesture by itself, but isn't where it lies. Its shape gets half a say."""
@@ -138,22 +132,25 @@ class GestureModel:
 
 @cache
 def _shipped() -> GestureModel:
-    return GestureModel(Example(kind, paths_of([stroke]), Origin.SHIPPED) for kind, stroke in classics())
+    # A kernel's last digits differ between the run that compiles it and later ones, and must not reach the
+    # model's id. Adding 0 leaves no negative zeros.
+    inks = ((kind, paths_of([stroke]).round(6) + 0) for kind, stroke in classics())
+    return GestureModel(Example(kind, paths, Origin.SHIPPED) for kind, paths in inks)
 
 
 def _read(path: Path) -> GestureModel:
-    damaged = ModelError(f"{path} is damaged: its templates or weights don't fit the engine")
+    """Kernels don't check bounds, so nothing reaches them unless every shape is right."""
     with weights.opened(path, "gesture", FORMAT) as arrays:
         counts, paths = arrays["strokes"].astype(np.int64), arrays["paths"].astype(complex, order="C")
-        # Kernels don't check bounds, so nothing reaches them unless every shape is right.
-        if (
-            counts.ndim != 1
-            or len(counts) > MAX_TEMPLATES
-            or not np.isin(counts, range(1, MAX_STROKES + 1)).all()
-            or paths.shape != (counts.sum(), POINTS)
-            or not (np.abs(paths) <= 2 * MAX_MAGNITUDE).all()
+        if not (
+            counts.ndim == 1
+            and len(counts) <= MAX_TEMPLATES
+            and np.isin(counts, range(1, MAX_STROKES + 1)).all()
+            and paths.shape == (counts.sum(), POINTS)
+            and (np.abs(paths) <= 2 * MAX_MAGNITUDE).all()
+            and OTHER not in arrays["kinds"].tolist()
         ):
-            raise damaged
+            raise ValueError
         inks = np.split(paths, counts.cumsum())[:-1]
         examples = [
             Example(str(kind), ink, Origin(origin))
@@ -161,8 +158,6 @@ def _read(path: Path) -> GestureModel:
         ]
         learnt = {example.kind for example in examples if example.origin == Origin.LEARNT}
         network = Network.from_arrays(arrays, "network") if learnt else None
-    if OTHER in (each.kind for each in examples) or (
-        network and not network.is_whole(FEATURES, len(learnt) + 1)
-    ):
-        raise damaged
+        if network and not network.is_whole(FEATURES, len(learnt) + 1):
+            raise ValueError
     return GestureModel(examples, network)

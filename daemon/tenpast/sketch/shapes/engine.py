@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from tenpast.recognizer import Recognition
-from tenpast.sketch.corrections import certain, unclaimed
-from tenpast.sketch.shapes.model import Correction, ShapeModel
+from tenpast.sketch.corrections import unclaimed
+from tenpast.sketch.shapes.model import SURE, Correction, ShapeModel
 from tenpast.sketch.shapes.regressors import KINDS
 from tenpast.sketch.shapes.trail import Glimpse, Trail
+from tenpast.sketch.symbols import DIGITS, OTHER, Ranking, certain
 from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import MAX_MAGNITUDE, Stroke
-from tenpast_protocols.symbols import Alternative, Json, Outline, Reading, Symbol
+from tenpast_protocols.symbols import Json, Outline, Reading, Symbol
 
-_DIGITS = 4
-_WORTH_NAMING = 0.01
+_RANKING = Ranking(SURE, alternatives=len(KINDS), worth_naming=0.01)
 
 
 class ShapeFollower:
@@ -30,12 +30,11 @@ class ShapeFollower:
         """Take the next sample. Gives `kind`, `confidence`, `snapped`, and the path so far as `x` and `y`."""
         if not (abs(x) <= MAX_MAGNITUDE and abs(y) <= MAX_MAGNITUDE):
             raise InkError(f"the sample ({x}, {y}) is not two finite numbers within ±{MAX_MAGNITUDE:g}")
-        kind, chances, (path, snapped) = self._model.read(
-            self._trail.extend(np.array([complex(x, y)])).glimpse()
-        )
+        glimpse = self._trail.extend(np.array([complex(x, y)])).glimpse()
+        kind, chances, (path, snapped) = self._model.read(glimpse)
         return {
             "kind": KINDS[kind],
-            "confidence": round(chances[kind], _DIGITS),
+            "confidence": round(chances[kind], DIGITS),
             "snapped": snapped,
             "x": path.real.tolist(),
             "y": path.imag.tolist(),
@@ -80,17 +79,11 @@ class ShapeEngine:
 
     def _read(self, index: int, stroke: Stroke) -> Symbol:
         best, chances, correction = self._model.read(_glimpse(stroke))
-        alternatives = tuple(
-            Alternative(KINDS[kind], round(chances[kind], _DIGITS))
-            for kind in sorted(range(len(KINDS)), key=lambda kind: -chances[kind])
-            if kind != best and chances[kind] >= _WORTH_NAMING
-        )
-        confidence = round(chances[best], _DIGITS)
-        symbol = Symbol(KINDS[best], (index,), confidence=confidence, alternatives=alternatives)
+        symbol = _RANKING.symbol(KINDS, chances, best, strokes=(index,))
         return _redrawn(symbol, correction) if len(stroke) else symbol
 
     def _told(self, index: int, kind: str | None) -> Symbol:
-        symbol = certain(Symbol(kind or "other", (index,), corrected=True))
+        symbol = certain(Symbol(kind or OTHER, (index,), corrected=True))
         if kind is None:
             return replace(symbol, excluded=True)
         if kind not in KINDS:

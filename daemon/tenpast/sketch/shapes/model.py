@@ -13,7 +13,6 @@ from tenpast.geometry.network import Network
 from tenpast.sketch.shapes.features import FEATURES, describe
 from tenpast.sketch.shapes.regressors import KINDS, LEAST, MOST, SHAPELESS, redraw
 from tenpast.sketch.shapes.trail import Glimpse
-from tenpast_protocols.errors import ModelError
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("model.npz")
@@ -82,11 +81,11 @@ def _read(path: Path) -> ShapeModel:
     with weights.opened(path, "shapes", FORMAT) as arrays:
         classifier = Network.from_arrays(arrays, "classifier")
         regressors = arrays["regressors"].astype(float, order="C")
-    # Kernels don't check bounds, so nothing reaches them unless every shape is right.
-    if not (
-        classifier.is_whole(FEATURES, CLASSES)
-        and regressors.shape == (CLASSES, len(LEAST))
-        and ((regressors >= LEAST) & (regressors <= MOST)).all()
-    ):
-        raise ModelError(f"{path} is damaged: its weights don't fit the engine")
+        # Kernels don't check bounds, so nothing reaches them unless every shape is right.
+        if not (
+            classifier.is_whole(FEATURES, CLASSES)
+            and regressors.shape == (CLASSES, len(LEAST))
+            and ((regressors >= LEAST) & (regressors <= MOST)).all()
+        ):
+            raise ValueError
     return ShapeModel(classifier, regressors)

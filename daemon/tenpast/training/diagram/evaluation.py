@@ -10,7 +10,7 @@ from tenpast.sketch.diagram.engine import DiagramEngine
 from tenpast.sketch.diagram.model import DiagramModel
 from tenpast.sketch.diagram.search import TOP_DOWN
 from tenpast.training.diagram.truth import owners_of
-from tenpast.training.tables import Table, Tally
+from tenpast.training.tables import Table, Tally, confusion
 from tenpast_protocols.ink import Drawing
 
 MEASURES = ("symbol", "symbol_overall", "stroke_kind")
@@ -76,15 +76,8 @@ def tables(model: DiagramModel, drawings: Sequence[Drawing], ablations: bool) ->
         [(name, f.right, f.of, f) for name, tally in sorted(marks.tallies.items()) if (f := tally.figure())],
         f"A full sketch has {FULL} symbols or more. symbol_overall counts invented symbols as errors too.",
     )
-    kinds = sorted({kind for pair in marks.confusion for kind in pair} - {_MISSED})
-    yield Table(
-        "Confusion",
-        ("drawn \\ read", *kinds, _MISSED),
-        [
-            (str(meant), *(marks.confusion[meant, said] or None for said in (*kinds, _MISSED)))
-            for meant in kinds
-        ],
-    )
+    kinds = sorted({str(kind) for pair in marks.confusion for kind in pair} - {_MISSED})
+    yield confusion("Confusion", marks.confusion, kinds, [*kinds, _MISSED])
     if ablations and model.judge:
         rows = {"all": marks}
         for name, sources in _ABLATIONS.items():

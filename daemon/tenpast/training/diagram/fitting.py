@@ -16,7 +16,8 @@ from tenpast.sketch.diagram.kernels.groups import looks_of
 from tenpast.sketch.diagram.model import LOOKS, DiagramModel
 from tenpast.sketch.diagram.search import TOP_DOWN, Search
 from tenpast.training.diagram.simulator import simulate
-from tenpast.training.diagram.truth import Truth, truths_of, unfinished, varied
+from tenpast.training.diagram.truth import Truth, truths_of
+from tenpast.training.diagram.variations import unfinished, varied
 from tenpast.training.networks import Examples, Recipe, fit_network, principal_axes
 from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing

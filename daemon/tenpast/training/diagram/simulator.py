@@ -10,7 +10,9 @@ from tenpast.sketch.diagram.description import Description
 from tenpast.sketch.diagram.page import Part
 from tenpast.sketch.diagram.symbols import symbol_of
 from tenpast.training.diagram.drafts import Draft, Line
-from tenpast.training.diagram.layouts import Layout
+from tenpast.training.diagram.layouts.figures import Figures
+from tenpast.training.diagram.layouts.linked import Linked
+from tenpast.training.diagram.layouts.wired import Wired
 from tenpast.training.simulation.curves import Curve, length, spline, stretched
 from tenpast.training.simulation.dice import Dice
 from tenpast_protocols.ink import Drawing, Stroke
@@ -24,7 +26,8 @@ def simulate(description: Description, seed: int) -> Drawing:
     hand = Hand(dice, description)
     strokes: list[Stroke] = []
     parts: dict[object, tuple[str, list[Part]]] = {}
-    for movements in hand.strokes(Layout(dice, description).drafts()):
+    layout = Figures if description.figure else Wired if description.having("wire") else Linked
+    for movements in hand.strokes(layout(dice, description).drafts()):
         first = 0
         for draft, curve in movements:
             symbol = len(strokes) if description.split == "never" else draft

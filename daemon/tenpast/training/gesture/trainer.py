@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from tenpast.sketch.gesture.examples import OTHER, Origin, examples_in
+from tenpast.sketch.gesture.examples import Origin, examples_in
 from tenpast.sketch.gesture.model import GestureModel
+from tenpast.sketch.symbols import OTHER
 from tenpast.training.gesture.evaluation import accuracy_tables, own_templates_table
 from tenpast.training.gesture.fitting import fit_model
 from tenpast.training.tables import Table

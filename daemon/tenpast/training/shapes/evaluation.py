@@ -12,7 +12,7 @@ from tenpast.sketch.shapes.regressors import KINDS, SHAPELESS
 from tenpast.training.shapes.fitting import Labelled, beginning
 from tenpast.training.shapes.measures import Course, cosines
 from tenpast.training.shapes.simulator import Hand
-from tenpast.training.tables import Cell, Table, Tally
+from tenpast.training.tables import Cell, Table, Tally, confusion
 
 _PAPER = {0.1: "33%", 0.5: "60%", 0.8: "76%", 1.0: "97.2%"}
 _PATHS = 200  # of each kind
@@ -27,12 +27,9 @@ def classification_tables(shapes: Sequence[Labelled], model: ShapeModel) -> Iter
         ("Points", "Right", "Snapped", "Right when snapped", "Paper"),
         [(f"{share:.0%}", *_rates(shapes, verdicts[share]), paper) for share, paper in _PAPER.items()],
     )
-    counts = Counter((shape.kind, said.kind) for shape, said in zip(shapes, verdicts[1.0], strict=True))
-    yield Table(
-        "Confusion of whole strokes",
-        ("Drawn", *KINDS),
-        [(name, *(counts[kind, said] for said in range(len(KINDS)))) for kind, name in enumerate(KINDS)],
-    )
+    whole = zip(shapes, verdicts[1.0], strict=True)
+    pairs = Counter((KINDS[shape.kind], KINDS[said.kind]) for shape, said in whole)
+    yield confusion("Confusion of whole strokes", pairs, KINDS, KINDS)
 
 
 def correction_tables(

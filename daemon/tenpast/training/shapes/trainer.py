@@ -15,7 +15,7 @@ from tenpast_protocols.errors import InkError
 from tenpast_protocols.ink import Drawing
 
 _ADAPTING_SCALE = 0.1
-_EVERY = 4  # the tremor of every fourth person is kept for `eval`
+_HELD_OUT = 4  # the tremor of every fourth person is kept for `eval`
 
 
 def check(drawing: Drawing) -> None:
@@ -65,4 +65,4 @@ def _labelled(lesson: Lesson) -> list[Labelled]:
 def _tremors(lesson: Lesson) -> tuple[list[Curve], list[Curve]]:
     """For fitting, and for measuring."""
     tremors = list(read_tremors(lesson.corpus)) if lesson.corpus else []
-    return [tremor for person, tremor in enumerate(tremors) if person % _EVERY], tremors[::_EVERY]
+    return [tremor for person, tremor in enumerate(tremors) if person % _HELD_OUT], tremors[::_HELD_OUT]

@@ -1,0 +1,1 @@
+"""Pages of drafts: wired together, linked in rows, or as figures."""
