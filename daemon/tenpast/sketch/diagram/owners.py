@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -22,8 +21,11 @@ class Owners:
     of_stroke: dict[int, tuple[Found, ...]] = field(default_factory=dict)
     _joined_to_stroke: dict[int, tuple[Found, ...]] = field(default_factory=dict)
     _joins: dict[Found, tuple[Join, ...]] = field(default_factory=dict)
+    _changed: set[int] = field(default_factory=set)
+    """The strokes whose owners have changed since the joins were last worked out."""
 
     def copy(self) -> "Owners":
+        self._rejoin()
         return Owners(dict(self.of_stroke), dict(self._joined_to_stroke), dict(self._joins))
 
     def at(self, spot: Spot) -> Found | None:
@@ -38,34 +40,41 @@ class Owners:
             del self._joins[old]
             for index, stroke in self._entries(old):
                 index[stroke] = tuple([found for found in index[stroke] if found is not old])
+            self._changed.update(old.symbol.strokes)
         for new in revision.added:
+            self._joins[new] = ()
             for index, stroke in self._entries(new):
                 index[stroke] = (*index.get(stroke, ()), new)
-        changed = {stroke for found in chain(*revision) for stroke in found.symbol.strokes}
-        for found in set(revision.added).union(
-            *(self._joined_to_stroke.get(stroke, ()) for stroke in changed)
-        ):
-            self._joins[found] = tuple(self._resolved(found))
+            self._changed.update(new.symbol.strokes)
 
     def listed(self) -> tuple[tuple[Symbol, ...], tuple[tuple[int, int], ...]]:
         """The symbols in the order in which they were begun, and the pairs of them that are joined."""
+        self._rejoin()
         founds = sorted(self._joins, key=attrgetter("parts"))
         places = dict(zip(founds, range(len(founds)), strict=True))
         pairs = dict.fromkeys([(places[a], places[b]) for found in founds for a, b in self._joins[found]])
         return tuple(map(attrgetter("symbol"), founds)), tuple(pairs)
 
-    def _entries(self, found: Found) -> Iterator[tuple[dict[int, tuple[Found, ...]], int]]:
-        yield from ((self.of_stroke, stroke) for stroke in found.symbol.strokes)
-        yield from (
-            (self._joined_to_stroke, stroke) for stroke, _ in chain(found.tail, found.head, found.touches)
-        )
+    def _entries(self, found: Found) -> list[tuple[dict[int, tuple[Found, ...]], int]]:
+        joined = {stroke for stroke, _ in (*found.tail, *found.head, *found.touches)}
+        entries = [(self.of_stroke, stroke) for stroke in found.symbol.strokes]
+        return entries + [(self._joined_to_stroke, stroke) for stroke in joined]
+
+    def _rejoin(self) -> None:
+        indices = (self.of_stroke, self._joined_to_stroke)
+        for found in {
+            each for index in indices for stroke in self._changed for each in index.get(stroke, ())
+        }:
+            self._joins[found] = tuple(self._resolved(found))
+        self._changed.clear()
 
     def _resolved(self, found: Found) -> Iterator[Join]:
-        def others(spots: tuple[Spot, ...]) -> list[Found]:
-            return [other for other in map(self.at, spots) if other and other is not found]
-
-        yield from ((other, found) for other in others(found.tail))
-        yield from ((found, other) for other in others(found.head))
-        yield from (
-            (found, other) if found.parts < other.parts else (other, found) for other in others(found.touches)
-        )
+        for other in map(self.at, found.tail):
+            if other and other is not found:
+                yield other, found
+        for other in map(self.at, found.head):
+            if other and other is not found:
+                yield found, other
+        for other in map(self.at, found.touches):
+            if other and other is not found:
+                yield (found, other) if found.parts < other.parts else (other, found)
