@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import inner, kernel
-from tenpast.geometry.numbers import norm
+from tenpast.geometry.numbers import along, norm
 from tenpast_protocols.ink import Floats
 
 Points = NDArray[np.complex128]
@@ -26,11 +27,7 @@ def points_of(x: Floats, y: Floats, spin: complex) -> Points:
 @kernel
 def box(points: Points) -> tuple[complex, complex]:
     """The middle, and the width and height."""
-    low = high = points[0]
-    for point in points:
-        low = complex(min(low.real, point.real), min(low.imag, point.imag))
-        high = complex(max(high.real, point.real), max(high.imag, point.imag))
-    return (low + high) * 0.5, high - low
+    return box_around(points)
 
 
 @kernel
@@ -45,14 +42,14 @@ def length(curve: Points) -> float:
 def evenly(curve: Points, count: int) -> Points:
     """Points at equal distances along the curve, so that where the pen lingered weighs no more."""
     points, pace = np.empty(count, np.complex128), length(curve) / max(count - 1, 1)
-    placed, along = 0, 0.0
+    placed, walked = 0, 0.0
     for index in range(1, len(curve)):
         step = curve[index] - curve[index - 1]
         size = norm(step)
-        while placed < count and placed * pace < along + size:
-            points[placed] = curve[index - 1] + step * ((placed * pace - along) / size)
+        while placed < count and placed * pace < walked + size:
+            points[placed] = curve[index - 1] + step * ((placed * pace - walked) / size)
             placed += 1
-        along += size
+        walked += size
     for index in range(placed, count):
         points[index] = curve[-1]
     return points
@@ -76,8 +73,8 @@ def ends_in_hook(curve: Points, following: complex, least: float) -> bool:
         corner = _short_of_end(curve, share * whole)
         hook, aim = curve[-1] - corner, following - corner
         approach = corner - _short_of_end(curve, 2 * share * whole)
-        sharp = (hook * approach.conjugate()).real < _HOOK_TURN * norm(hook) * norm(approach)
-        aimed = (hook * aim.conjugate()).real >= _HOOK_AIM * norm(hook) * norm(aim)
+        sharp = along(hook, approach) < _HOOK_TURN * norm(hook) * norm(approach)
+        aimed = along(hook, aim) >= _HOOK_AIM * norm(hook) * norm(aim)
         if sharp and aimed and norm(hook) > least:
             return True
     return False

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from tenpast.geometry.jit import Array, inner, kernel
-from tenpast.geometry.numbers import TINY
-from tenpast.geometry.polyline import resample
+from tenpast.geometry.numbers import TINY, across
+from tenpast.geometry.polyline import respace
 from tenpast.strokemap.cutting import cut
 from tenpast_protocols.ink import Drawing
 
@@ -33,7 +33,7 @@ _LARGEST = 6.0  # so that a jump to the next line can't claim cells of its own
 def stroke_features(drawing: Drawing) -> Array:
     """A row for each velocity-based stroke, in the order of `NAMES`."""
     x, y, cuts, down = cut(drawing)
-    paths, lengths = _paths(x, y, cuts)
+    paths, lengths = _paths(x - x[:1], y - y[:1], cuts)
     inked = down & (lengths > 0)
     if not inked.any():
         return np.empty((0, len(NAMES)), np.float32)
@@ -60,12 +60,9 @@ def stroke_features(drawing: Drawing) -> Array:
 @kernel
 def _paths(x: Array, y: Array, cuts: Array) -> tuple[Array, Array]:
     paths, lengths = np.empty((len(cuts) - 1, _PIECES + 1), np.complex128), np.empty(len(cuts) - 1)
-    even_x, even_y = np.empty(_PIECES + 1), np.empty(_PIECES + 1)
     for k in range(len(paths)):
         first, end = cuts[k], cuts[k + 1] + 1
-        lengths[k] = resample(x[first:end], y[first:end], complex(x[0], y[0]), 1 + 0j, even_x, even_y)
-        for i in range(_PIECES + 1):
-            paths[k, i] = complex(even_x[i], even_y[i])
+        lengths[k] = respace(x[first:end], y[first:end], paths[k])
     return paths, lengths
 
 
@@ -83,20 +80,15 @@ def _loop_area(one: Array, other: Array) -> float:
     """What two strokes enclose, from their outermost crossing round through their joint."""
     for i in range(_PIECES):
         for j in range(_PIECES - 1, -1, -1):
-            along, across, between = one[i + 1] - one[i], other[j + 1] - other[j], other[j] - one[i]
-            turn = _cross(along, across)
-            if abs(turn) > TINY and 0 <= _cross(between, along) / turn <= 1:
-                share = _cross(between, across) / turn
+            ours, theirs, between = one[i + 1] - one[i], other[j + 1] - other[j], other[j] - one[i]
+            turn = across(theirs, ours)
+            if abs(turn) > TINY and 0 <= across(ours, between) / turn <= 1:
+                share = across(theirs, between) / turn
                 if 0 <= share <= 1:
-                    crossing, twice = one[i] + share * along, 0.0
+                    crossing, twice = one[i] + share * ours, 0.0
                     for a in range(i + 1, _PIECES):
-                        twice += _cross(one[a] - crossing, one[a + 1] - crossing)
+                        twice += across(one[a + 1] - crossing, one[a] - crossing)
                     for b in range(j):
-                        twice += _cross(other[b] - crossing, other[b + 1] - crossing)
+                        twice += across(other[b + 1] - crossing, other[b] - crossing)
                     return math.fabs(twice) / 2
     return 0.0
-
-
-@inner
-def _cross(a: complex, b: complex) -> float:
-    return a.real * b.imag - a.imag * b.real

@@ -30,7 +30,10 @@ class Fits(NamedTuple):
 def cloud_of(parts: list[Array]) -> tuple[Array, Array]:
     """Points at even steps along some polylines, centred and at unit radius, and the polyline of each."""
     steps = np.concatenate([np.abs(np.diff(part, prepend=part[0])) for part in parts])
-    walked, owners = np.cumsum(steps), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    walked, owners = (
+        np.cumsum(steps),
+        np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts]),
+    )
     goals = (np.arange(CLOUD_POINTS) + 0.5) * walked[-1] / CLOUD_POINTS
     cloud = np.interp(goals, walked, np.concatenate(parts))
     return (cloud - cloud.mean()) / (cloud.std() + 1e-9), owners[np.searchsorted(walked, goals)]

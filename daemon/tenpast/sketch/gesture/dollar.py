@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, inner, kernel
 from tenpast.geometry.numbers import TINY, unit
-from tenpast.sketch.gesture.paths import POINTS, extent
+from tenpast.sketch.gesture.paths import POINTS
 
 _SWEEP, _PRECISION = math.radians(45), math.radians(2)
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -26,8 +27,8 @@ def normalise(path: Array, outline: Array) -> tuple[complex, float]:
     turned = np.empty(POINTS, np.complex128)
     for i in range(POINTS):
         turned[i] = (path[i] - centroid) * spin
-    left, top, right, bottom = extent(turned)
-    width, height = right - left + TINY, bottom - top + TINY
+    span = box_around(turned)[1]
+    width, height = span.real + TINY, span.imag + TINY
     for i in range(POINTS):
         outline[0, i], outline[1, i] = turned[i].real / width, turned[i].imag / height
     return spin, min(width, height) / max(width, height)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, kernel
-from tenpast.geometry.polyline import resample
+from tenpast.geometry.polyline import respace
 from tenpast_protocols.ink import Stroke
 
 POINTS = 64  # as in $1
@@ -19,19 +20,14 @@ def paths_of(strokes: Iterable[Stroke]) -> Paths:
 
 @kernel
 def trace(x: Array, y: Array) -> Array:
-    even_x, even_y, path = np.empty(POINTS), np.empty(POINTS), np.empty(POINTS, np.complex128)
-    resample(x, y, 0j, 1 + 0j, even_x, even_y)
-    for i in range(POINTS):
-        path[i] = complex(even_x[i], even_y[i])
+    path = np.empty(POINTS, np.complex128)
+    respace(x, y, path)
     return path
 
 
 @kernel
 def extent(path: Array) -> tuple[float, float, float, float]:
     """Left, top, right and bottom."""
-    left = right = path[0].real
-    top = bottom = path[0].imag
-    for point in path:
-        left, right = min(left, point.real), max(right, point.real)
-        top, bottom = min(top, point.imag), max(bottom, point.imag)
-    return left, top, right, bottom
+    middle, span = box_around(path)
+    low, high = middle - span * 0.5, middle + span * 0.5
+    return low.real, low.imag, high.real, high.imag

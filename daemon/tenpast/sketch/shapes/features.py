@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner, kernel
-from tenpast.geometry.numbers import TINY, log_ratio, norm, put, squash, unit
-from tenpast.geometry.polyline import point_at, resample
+from tenpast.geometry.numbers import TINY, across, log_ratio, norm, put, squash, unit
+from tenpast.geometry.polyline import respace
 from tenpast.sketch.shapes.ovals import fit_oval, strained
 from tenpast.sketch.shapes.polygons import redraw_polygon
 from tenpast.sketch.shapes.smoothing import rms_gap
@@ -19,14 +19,11 @@ _AS_DRAWN = (1.0, 1.0, 0.0)  # a filter that changes nothing
 @kernel
 def describe(spine: Array, shake: float) -> Array:
     """One row. People draw shapes upright, so part of it is as the ink lies; the rest ignores that."""
-    x, y = np.empty(_STEPS + 1), np.empty(_STEPS + 1)
-    length = resample(spine.real, spine.imag, 0j, 1 + 0j, x, y)
     points = np.empty(_STEPS + 1, np.complex128)
-    for i in range(_STEPS + 1):
-        points[i] = point_at(x, y, i)
+    length = respace(spine.real, spine.imag, points)
     area = 0.0
     for i in range(_STEPS):
-        area += ((points[i + 1] - points[0]) * (points[i] - points[0]).conjugate()).imag
+        area += across(points[i + 1] - points[0], points[i] - points[0])
     hand = math.copysign(1, area)
     chord = unit(points[_STEPS // 3] - points[0]).conjugate()
     centre, radius, strain = fit_oval(points, 1e-3)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tenpast.geometry.ellipse import fit_ellipse
 from tenpast.geometry.jit import Array, inner
-from tenpast.geometry.numbers import TINY
+from tenpast.geometry.numbers import TINY, squared
 from tenpast.sketch.shapes.pace import Filter, steady, unwrap
 from tenpast.sketch.shapes.polygons import main_axis
 
@@ -61,4 +61,4 @@ def _unstrained(point: complex, strain: complex) -> complex:
 
 @inner
 def _area_kept(strain: complex) -> float:
-    return 1 - strain.real * strain.real - strain.imag * strain.imag
+    return 1 - squared(strain)

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner
-from tenpast.geometry.numbers import TINY, clip, norm, unit
+from tenpast.geometry.numbers import TINY, across, along, clip, norm, squared, unit
 from tenpast.sketch.shapes.pace import Filter, steady, unwrap
-from tenpast.sketch.shapes.smoothing import squared
 
 _ROUNDS = 3
 _AGAINST = 0.01  # the squared distance that is as bad as running across a side
@@ -18,11 +17,11 @@ _STUB = 0.04  # a stroke that begins or ends this near a corner was meant to do 
 @inner
 def redraw_line(ink: Array, pace: Filter) -> Array:
     middle, axis = main_axis(ink)
-    if _along(ink[-1] - ink[0], axis) < 0:
+    if along(ink[-1] - ink[0], axis) < 0:
         axis = -axis
     places, path = np.empty(len(ink)), np.empty(len(ink), np.complex128)
     for i in range(len(ink)):
-        places[i] = _along(ink[i] - middle, axis)
+        places[i] = along(ink[i] - middle, axis)
     steady(places, pace)
     for i in range(len(ink)):
         path[i] = middle + axis * places[i]
@@ -43,7 +42,7 @@ def redraw_polygon(ink: Array, spine: Array, square: bool, pace: Filter) -> Arra
     places = np.empty(len(ink))
     for i in range(len(ink)):
         side = sides[i]
-        places[i] = starts[side] + _along(ink[i] - corners[side], unit(_edge(corners, side)))
+        places[i] = starts[side] + along(ink[i] - corners[side], unit(_edge(corners, side)))
     unwrap(places, starts[-1])
     steady(places, pace)
     _touch_corners(places, starts)
@@ -73,14 +72,14 @@ def _box(spine: Array) -> Array:
         step = spine[i] - spine[i - 4]
         twice = unit(step) * unit(step)
         lean += twice * twice * norm(step)
-        area += _across(step, spine[i] - spine[0])
+        area += across(step, spine[i] - spine[0])
     axis = _root(lean, 4.0)
     normal = axis * complex(0, math.copysign(1, area))
     left = top = 1e9
     right = bottom = -1e9
     for point in spine:
-        left, right = min(left, _along(point, axis)), max(right, _along(point, axis))
-        top, bottom = min(top, _along(point, normal)), max(bottom, _along(point, normal))
+        left, right = min(left, along(point, axis)), max(right, along(point, axis))
+        top, bottom = min(top, along(point, normal)), max(bottom, along(point, normal))
     corners = np.empty(4, np.complex128)
     for i in range(4):
         corners[i] = axis * (right if 0 < i < 3 else left) + normal * (bottom if i > 1 else top)
@@ -94,7 +93,7 @@ def _widest_triangle(spine: Array) -> Array:
     for _ in range(9):
         base, widest = spine[c] - spine[b], -1.0
         for i in range(len(spine)):
-            width = abs(_across(spine[i] - spine[b], base))
+            width = abs(across(spine[i] - spine[b], base))
             if width > widest:
                 a, widest = i, width
         a, b, c = b, c, a
@@ -113,8 +112,8 @@ def _nearest_sides(spine: Array, corners: Array) -> Array:
         length, direction = norm(_edge(corners, side)), unit(_edge(corners, side))
         for i in range(count):
             offset, step = spine[i] - corners[side], spine[min(i + 2, count - 1)] - spine[max(i - 2, 0)]
-            cost = squared(offset - direction * clip(_along(offset, direction), 0.0, length))
-            cost -= _AGAINST * clip(_along(step, direction) * 10, -1.0, 1.0)
+            cost = squared(offset - direction * clip(along(offset, direction), 0.0, length))
+            cost -= _AGAINST * clip(along(step, direction) * 10, -1.0, 1.0)
             if side == 0 or cost < costs[i]:
                 sides[i], costs[i] = side, cost
     return sides
@@ -139,9 +138,9 @@ def _refit(guess: Array, ink: Array, sides: Array, square: bool) -> Array:
         # A quarter turn changes a moment's sign, so a rectangle's sides can all share one.
         before = _root(shared * (2 * (side % 2) - 1) if square else moments[side - 1], 2.0)
         after = _root(shared * (1 - 2 * (side % 2)) if square else moments[side], 2.0)
-        sine = _across(before, after)
+        sine = across(before, after)
         if abs(sine) > 0.05:
-            corners[side] = means[side - 1] + before * (_across(means[side] - means[side - 1], after) / sine)
+            corners[side] = means[side - 1] + before * (across(means[side] - means[side - 1], after) / sine)
     return corners
 
 
@@ -188,16 +187,6 @@ def _locate(place: float, starts: Array) -> tuple[int, float]:
 def _edge(corners: Array, side: int) -> complex:
     edge: complex = corners[(side + 1) % len(corners)] - corners[side]
     return edge
-
-
-@inner
-def _along(offset: complex, direction: complex) -> float:
-    return offset.real * direction.real + offset.imag * direction.imag
-
-
-@inner
-def _across(offset: complex, direction: complex) -> float:
-    return offset.imag * direction.real - offset.real * direction.imag
 
 
 @inner

@@ -5,11 +5,7 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner
-
-
-@inner
-def squared(point: complex) -> float:
-    return point.real * point.real + point.imag * point.imag
+from tenpast.geometry.numbers import squared
 
 
 @inner

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, inner, kernel
-from tenpast.geometry.numbers import TINY
-from tenpast.sketch.shapes.smoothing import rms_gap, smooth, squared
+from tenpast.geometry.numbers import TINY, squared
+from tenpast.sketch.shapes.smoothing import rms_gap, smooth
 
 POINTS = 128
 _BEADS = 256
@@ -65,12 +66,8 @@ def _absorb(beads: Array, weights: Array, count: int, samples: Array) -> int:
 
 @kernel
 def _glimpse(beads: Array, weights: Array, count: int) -> tuple[Array, Array, float, complex, float, Array]:
-    left = right = beads[0].real
-    top = bottom = beads[0].imag
-    for i in range(count):
-        left, right = min(left, beads[i].real), max(right, beads[i].real)
-        top, bottom = min(top, beads[i].imag), max(bottom, beads[i].imag)
-    middle, size = complex((left + right) / 2, (top + bottom) / 2), max(right - left, bottom - top)
+    middle, span = box_around(beads[:count])
+    size = max(span.real, span.imag)
     ink, moments = _evenly(beads, weights, count)
     for i in range(POINTS):
         ink[i] = (ink[i] - middle) * (1 / max(size, TINY))

@@ -7,19 +7,11 @@ import math
 
 import numpy as np
 
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
-from tenpast.geometry.numbers import likeliest, norm, put
+from tenpast.geometry.numbers import along, likeliest, norm, put
 from tenpast.sketch.diagram.kernels.groups import CLOUD_POINTS
-from tenpast.sketch.diagram.kernels.measures import (
-    FAR,
-    SPECK,
-    alignment,
-    bounded,
-    box_around,
-    heading,
-    log,
-    take_least,
-)
+from tenpast.sketch.diagram.kernels.measures import FAR, SPECK, alignment, bounded, heading, log, take_least
 from tenpast.sketch.diagram.kernels.pieces import PIECE_FEATURES
 
 SEGMENT_FEATURES, ORDER_FEATURES, GRAPH_FEATURES = PIECE_FEATURES + 22, 87, 53
@@ -43,7 +35,7 @@ def segments(pieces: Records, features: Array, members: Array, groups: Records, 
                 for k in range(PIECE_FEATURES):
                     row[k] += share * features[i, k]
         inkiness, straightness = math.log(group.length / group.radius / 6), norm(group.elongation)
-        with_grain = (grain * (group.axis * group.axis).conjugate()).real
+        with_grain = along(grain, group.axis * group.axis)
         at = put(row, PIECE_FEATURES, (2 * log(group.radius) + 1, inkiness, math.log(count) - 1, dominance))
         at = put(row, at, (norm(grain), with_grain, straightness, log(1 - straightness)))
         row[at] = group.elongation.real
@@ -194,7 +186,7 @@ def _neighbours(pieces: Records, group: Record, gaps: Array, row: Array, at: int
             alignment(group.axis, bearing),
             alignment(group.axis, piece.chord),
             bearing.imag,
-            (bearing * nearest.conjugate()).real,
+            along(bearing, nearest),
             1.0 * adjoins,
         )
         for k in range(_OF_NEIGHBOUR):

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from tenpast.geometry.appearance import FEATURES, IMAGE_FEATURES, describe
+from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
-from tenpast.geometry.numbers import norm
-from tenpast.sketch.diagram.kernels.measures import FAR, SPECK, box_around, heading
-from tenpast.sketch.diagram.kernels.splitting import PIECE_POINTS, respace
+from tenpast.geometry.numbers import along, norm, squared
+from tenpast.geometry.polyline import respace
+from tenpast.sketch.diagram.kernels.measures import FAR, SPECK, heading
+from tenpast.sketch.diagram.kernels.splitting import PIECE_POINTS
 
 CLOUD_POINTS = 32
 _RUN_POINTS = 40
@@ -82,7 +84,7 @@ def _standardise(cloud: Array, shape: Array, group: Record) -> None:
     for k in range(CLOUD_POINTS):
         group.centre += cloud[k] * (1 / CLOUD_POINTS)
     for k in range(CLOUD_POINTS):
-        spread += norm(cloud[k] - group.centre) ** 2 / CLOUD_POINTS
+        spread += squared(cloud[k] - group.centre) / CLOUD_POINTS
     group.radius, group.span = math.sqrt(spread) + SPECK / 10, box_around(cloud)[1]
     for k in range(CLOUD_POINTS):
         shape[k] = (cloud[k] - group.centre) * (1 / group.radius)
@@ -97,7 +99,7 @@ def _tips(shape: Array, axis: complex) -> tuple[int, int]:
     back = front = 0
     least, most, skew = FAR, -FAR, 0.0
     for k in range(CLOUD_POINTS):
-        place = (shape[k] * axis.conjugate()).real
+        place = along(shape[k], axis)
         skew += place**3
         if place < least:
             back, least = k, place

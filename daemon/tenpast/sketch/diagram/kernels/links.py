@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, Records, inner, kernel
-from tenpast.geometry.numbers import norm, put
+from tenpast.geometry.numbers import along, norm, put
 from tenpast.sketch.diagram.kernels.measures import FAR, SPECK, alignment, bounded, log, take_least
 from tenpast.sketch.diagram.kernels.pieces import PIECE_FEATURES
 
@@ -87,7 +87,7 @@ def describe_links(
         at = put(
             row, at + 6, (log(gaps[i, j] / shorter), log(gaps[i, j] / larger), from_a.real, abs(from_a.imag))
         )
-        at = put(row, at, (from_b.real, abs(from_b.imag), offset.imag, (b.chord * a.chord.conjugate()).real))
+        at = put(row, at, (from_b.real, abs(from_b.imag), offset.imag, along(b.chord, a.chord)))
 
         longer, bigger = math.log(a.length / b.length) / 2, 2 * (log(one.size) - log(other.size))
         apart = 2 * norm(other.middle - one.middle) / larger

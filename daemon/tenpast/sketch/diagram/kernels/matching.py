@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner, kernel
-from tenpast.geometry.numbers import TINY, clip, log_ratio, norm, put, unit
+from tenpast.geometry.numbers import TINY, along, clip, log_ratio, norm, put, squared, unit
 
 GRID, GRID_REACH = 24, 2.4
 MAX_PARTS = 16
@@ -20,23 +20,13 @@ def violation(points: Array, parts: Array, constraints: Array) -> float:
     """The mean Gaussian cost of constraints (relation, part, part) on ink of unit radius."""
     if not len(constraints):
         return 0.0
-    sums = np.zeros((MAX_PARTS, 4), np.complex128)
-    for i in range(len(points)):
-        for k, term in enumerate((1 + 0j, points[i], points[i] * points[i], norm(points[i]) ** 2 + 0j)):
-            sums[parts[i], k] += term
-    for part in range(MAX_PARTS):
-        if sums[part, 0].real == 0:
-            continue
-        share = 1 / sums[part, 0].real
-        middle = sums[part, 1] = sums[part, 1] * share
-        sums[part, 2] = unit(sums[part, 2] * share - middle * middle)
-        sums[part, 3] = math.sqrt(max(sums[part, 3].real * share - norm(middle) ** 2, 0.0))
+    counts, middles, axes, radii = _measure_parts(points, parts)
     cost = 0.0
     for k in range(len(constraints)):
         relation, a, b = constraints[k, 0], constraints[k, 1], constraints[k, 2]
-        agreement = (sums[a, 2] * sums[b, 2].conjugate()).real
-        ratio = log_ratio(sums[a, 3].real, sums[b, 3].real)
-        if min(sums[a, 0].real, sums[b, 0].real) < 2:
+        agreement = along(axes[a], axes[b])
+        ratio = log_ratio(radii[a], radii[b])
+        if min(counts[a], counts[b]) < 2:
             error = 4.0
         elif relation == _PARALLEL:
             error = (1 - agreement) / 0.1
@@ -51,12 +41,30 @@ def violation(points: Array, parts: Array, constraints: Array) -> float:
             for i in range(len(points)):
                 for j in range(len(points) if parts[i] == a else 0):
                     if parts[j] == b:
-                        error = min(error, (norm(points[i] - points[j]) / 0.35) ** 2)
+                        error = min(error, squared(points[i] - points[j]) / 0.35**2)
         else:
-            outermost = (norm(sums[a, 1] - sums[b, 1]) + sums[a, 3].real) / (sums[b, 3].real + TINY)
+            outermost = (norm(middles[a] - middles[b]) + radii[a]) / (radii[b] + TINY)
             error = (max(outermost - 1, 0.0) / 0.2) ** 2
         cost += min(error, 9.0) / 2 / len(constraints)
     return cost
+
+
+@inner
+def _measure_parts(points: Array, parts: Array) -> tuple[Array, Array, Array, Array]:
+    """How many points each has, and its middle, axis (at twice its angle) and radius."""
+    counts, radii = np.zeros(MAX_PARTS), np.zeros(MAX_PARTS)
+    middles, axes = np.zeros(MAX_PARTS, np.complex128), np.zeros(MAX_PARTS, np.complex128)
+    for i in range(len(points)):
+        counts[parts[i]] += 1
+        middles[parts[i]] += points[i]
+        axes[parts[i]] += points[i] * points[i]
+        radii[parts[i]] += squared(points[i])
+    for part in range(MAX_PARTS):
+        if counts[part]:
+            middles[part] = middle = middles[part] * (1 / counts[part])
+            axes[part] = unit(axes[part] * (1 / counts[part]) - middle * middle)
+            radii[part] = math.sqrt(max(radii[part] / counts[part] - squared(middle), 0.0))
+    return counts, middles, axes, radii
 
 
 @kernel
@@ -73,10 +81,7 @@ def match_forms(
     for c in range(len(clouds)):
         totals = np.zeros(forms * poses, np.float32)
         for point in clouds[c]:
-            column = int(clip((point.real / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0))
-            field = fields[
-                int(clip((point.imag / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0)) * GRID + column
-            ]
+            field = fields[_cell(point.imag) * GRID + _cell(point.real)]
             for k in range(len(totals)):
                 totals[k] += field[k]
         for form in range(forms):
@@ -95,24 +100,26 @@ def match_forms(
 
 
 @inner
+def _cell(place: float) -> int:
+    return int(clip((place / GRID_REACH + 1) * GRID / 2, 0.0, GRID - 1.0))
+
+
+@inner
 def _pair_off(cloud: Array, form: Array, parts: Array) -> tuple[Array, float]:
     """The part nearest to each point of ink, and how far the form lies from the ink on average."""
-    nearest, missing = np.zeros(len(cloud), np.int64), 0.0
+    nearest, missing = np.zeros(len(cloud), np.int32), 0.0
     x, y = np.empty(len(cloud), np.float32), np.empty(len(cloud), np.float32)
     least = np.empty(len(cloud), np.float32)
     for i in range(len(cloud)):
         x[i], y[i], least[i] = cloud[i].real, cloud[i].imag, 1e9
     for j in range(len(form)):
-        form_x, form_y, part, closest = (
-            np.float32(form[j].real),
-            np.float32(form[j].imag),
-            parts[j],
-            np.float32(1e9),
-        )
+        form_x, form_y, part = np.float32(form[j].real), np.float32(form[j].imag), np.int32(parts[j])
+        closest = np.int32(2**31 - 1)
         for i in range(len(cloud)):
-            squared = (x[i] - form_x) * (x[i] - form_x) + (y[i] - form_y) * (y[i] - form_y)
-            nearest[i] = part if squared < least[i] else nearest[i]
-            least[i] = squared if squared < least[i] else least[i]
-            closest = squared if squared < closest else closest
-        missing += math.sqrt(closest)
+            square = (x[i] - form_x) * (x[i] - form_x) + (y[i] - form_y) * (y[i] - form_y)
+            nearest[i] = part if square < least[i] else nearest[i]
+            least[i] = square if square < least[i] else least[i]
+            # Positive floats are in the order of their bits, and only a minimum of integers is vectorised.
+            closest = min(closest, np.float32(square).view(np.int32))
+        missing += math.sqrt(np.int32(closest).view(np.float32))
     return nearest, missing / len(form)

@@ -54,14 +54,3 @@ def bounded(rows: Array) -> Array:
         for i in range(rows.shape[1]):
             rows[line, i] = min(max(rows[line, i], -BOUND), BOUND)
     return rows
-
-
-@inner
-def box_around(points: Array) -> tuple[complex, complex]:
-    """The middle and span."""
-    left = right = points[0].real
-    top = bottom = points[0].imag
-    for point in points:
-        left, right = min(left, point.real), max(right, point.real)
-        top, bottom = min(top, point.imag), max(bottom, point.imag)
-    return complex((left + right) / 2, (top + bottom) / 2), complex(right - left, bottom - top)

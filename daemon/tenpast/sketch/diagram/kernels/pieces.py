@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tenpast.geometry.boxes import BOX_FIELDS
+from tenpast.geometry.boxes import BOX_FIELDS, box_around
 from tenpast.geometry.jit import Array, Records, inner, kernel
 from tenpast.geometry.numbers import norm, put
-from tenpast.sketch.diagram.kernels.measures import SPECK, angle, bounded, box_around, heading, log
+from tenpast.sketch.diagram.kernels.measures import SPECK, angle, bounded, heading, log
 from tenpast.sketch.diagram.kernels.splitting import PIECE_POINTS, off_segment
 
 PIECE_FEATURES = 33
@@ -49,19 +49,25 @@ PIECE = np.dtype(
 @kernel
 def reach(points: Array, paths: Array) -> Array:
     """How far each point is from each path: exactly if it is near, and roughly if not."""
-    distances = np.empty((len(points), len(paths)), np.float32)
+    count = len(points)
+    distances, near = np.empty((count, len(paths)), np.float32), np.empty(count, np.int64)
+    x, y, least = np.empty(count), np.empty(count), np.empty(count)
     for j in range(len(paths)):
-        middle, radius = (paths[j, 0] + paths[j, -1]) * 0.5, 0.0
-        for k in range(paths.shape[1]):
-            radius = max(radius, norm(paths[j, k] - middle))
-        for i in range(len(points)):
-            distance = norm(points[i] - middle) - radius / 2
-            if distance < 2 * radius:
-                least = 1e300
-                for k in range(1, paths.shape[1]):
-                    least = min(least, off_segment(points[i], paths[j, k - 1], paths[j, k]))
-                distance = math.sqrt(least)
-            distances[i, j] = distance
+        path = paths[j]
+        middle, radius, found = (path[0] + path[-1]) * 0.5, 0.0, 0
+        for point in path:
+            radius = max(radius, norm(point - middle))
+        for i in range(count):
+            distances[i, j] = rough = norm(points[i] - middle) - radius / 2
+            near[found], x[found], y[found], least[found] = i, points[i].real, points[i].imag, 1e300
+            found += rough < 2 * radius
+        for k in range(1, len(path)):
+            start, end = path[k - 1], path[k]
+            for n in range(found):
+                square = off_segment(complex(x[n], y[n]), start, end)
+                least[n] = square if square < least[n] else least[n]
+        for n in range(found):
+            distances[near[n], j] = math.sqrt(least[n])
     return distances
 
 

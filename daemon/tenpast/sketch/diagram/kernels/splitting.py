@@ -3,8 +3,8 @@
 import numpy as np
 
 from tenpast.geometry.jit import Array, inner, kernel
-from tenpast.geometry.numbers import TINY, clip, norm
-from tenpast.geometry.polyline import point_at, resample
+from tenpast.geometry.numbers import TINY, along, clip, norm, squared
+from tenpast.geometry.polyline import point_at, respace
 from tenpast.sketch.diagram.kernels.measures import angle
 
 PIECE_POINTS = 8
@@ -16,9 +16,8 @@ _SHARP, _BLUNT, _LONGEST_ARC = 0.65, 0.33, 3.0  # radians
 def off_segment(point: complex, start: complex, end: complex) -> float:
     """The squared distance from a point to a segment."""
     run, offset = end - start, point - start
-    along = (offset.real * run.real + offset.imag * run.imag) / (run.real**2 + run.imag**2 + TINY * TINY)
-    offset -= clip(along, 0.0, 1.0) * run
-    return offset.real**2 + offset.imag**2
+    share = clip(along(offset, run) / (squared(run) + TINY * TINY), 0.0, 1.0)
+    return squared(complex(offset.real - share * run.real, offset.imag - share * run.imag))
 
 
 @kernel
@@ -72,14 +71,6 @@ def _clear_of(x: Array, y: Array, start: int, step: int, tolerance: float) -> in
     while 0 < i < len(x) - 1 and norm(point_at(x, y, i) - point_at(x, y, start)) < 2.5 * tolerance:
         i += step
     return i
-
-
-@inner
-def respace(x: Array, y: Array, path: Array) -> None:
-    out_x, out_y = np.empty(len(path)), np.empty(len(path))
-    resample(x, y, 0j, 1 + 0j, out_x, out_y)
-    for i in range(len(path)):
-        path[i] = complex(out_x[i], out_y[i])
 
 
 @kernel
