@@ -19,7 +19,6 @@ from tenpast.cli import (
     doctor,
     evaluate,
     export,
-    follow,
     keys,
     label,
     lsl,
@@ -27,10 +26,12 @@ from tenpast.cli import (
     pens,
     report,
     serve,
+    status,
     strokemap,
     tests,
     train,
     viewer,
+    watch,
 )
 from tenpast.cli.terminal import complain
 from tenpast_protocols.errors import TenpastError
@@ -40,8 +41,8 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "demo": demo.demo,
         "serve": serve.serve,
         "view": viewer.view,
-        "watch": follow.watch,
-        "status": follow.status,
+        "watch": watch.watch,
+        "status": status.status,
         "lsl": lsl.lsl,
     },
     "Records": {

@@ -1,6 +1,5 @@
 """A daemon's news in the terminal: a live picture, or plain lines when output is redirected."""
 
-import sys
 import time
 from itertools import cycle, groupby
 from typing import Self
@@ -8,10 +7,9 @@ from typing import Self
 import numpy as np
 from rich.console import Console, Group
 from rich.live import Live
-from rich.table import Table
 from rich.text import Text
 
-from tenpast.cli.terminal import printable, summarise
+from tenpast.cli.terminal import fault_lines, printable, summarise
 from tenpast.client import Client, LiveDrawing, Update
 from tenpast_protocols.bus import Message
 from tenpast_protocols.setup import CLOCK
@@ -66,7 +64,7 @@ class View:
     def _read_notices(self, update: Update) -> list[str]:
         if update.kind == "stale":
             return [printable(update.message.get("error", f"waiting for a daemon at {self._client.publish}"))]
-        return _faults(update.message) + ["the recognizer is warming up"] * (not update.message["warm"])
+        return fault_lines(update.message) + ["the recognizer is warming up"] * (not update.message["warm"])
 
     def _frame(self) -> Group:
         notices = [Text(notice, "bold red") for notice in self._notices]
@@ -125,40 +123,3 @@ def _caption(pen: str, labels: Message) -> str:
         return caption + summarise(symbols)
     latest = [each for each in symbols if labels["strokes"] - 1 in each["strokes"]]
     return f"{caption}{summarise(latest)}; in all {summarise(symbols)}"
-
-
-def _faults(status: Message) -> list[str]:
-    return [printable(f"{fault['pen']}: {fault['message']}") for fault in status["faults"]]
-
-
-def print_status(status: Message) -> None:
-    state = "ready" if status["ready"] else "waiting for pens" if status["warm"] else "warming up"
-    print(f"Tenpast {status['software']}, model {status['model']}: {state}")
-    table = Table(
-        "pen",
-        "mode",
-        "link",
-        "device",
-        "battery",
-        "journal",
-        "strokes",
-        "label delay",
-        box=None,
-        pad_edge=False,
-    )
-    for name, pen in status["pens"].items():
-        device, delay = pen["device"] or {}, pen["delay_ms"]
-        cells = (
-            name,
-            pen["mode"],
-            "up" if pen["connected"] else "down",
-            f"{device.get('model', '-')} {device.get('id', '')}".strip(),
-            "-" if pen["battery"] is None else f"{pen['battery']}%",
-            "ok" if pen["recorded"] else "FAILING",
-            str(pen["strokes"]),
-            f"{delay['median']:.1f} ms, worst {delay['max']:.1f}" if delay else "-",
-        )
-        table.add_row(*(Text(printable(cell)) for cell in cells))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
-    for fault in _faults(status):
-        print(fault)

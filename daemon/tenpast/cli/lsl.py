@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from tenpast.cli.follow import Address, Key, connect
 from tenpast.cli.options import ConfigFile, DataDir
+from tenpast.cli.remote import Address, Key, connect
 from tenpast_protocols.errors import ConfigError
 
 

@@ -22,6 +22,10 @@ def complain(problem: Exception | str) -> None:
     print(f"tenpast: {printable(explained(problem))}", file=sys.stderr)
 
 
+def fault_lines(status: dict[str, Any]) -> list[str]:
+    return [printable(f"{fault['pen']}: {fault['message']}") for fault in status["faults"]]
+
+
 def summarise(symbols: list[dict[str, Any]]) -> str:
     """A reading in one line. Replaced symbols are in brackets, and doubtful ones have a question mark."""
     numerals = sorted(
