@@ -12,6 +12,7 @@ from tenpast.service import kiosk
 from tenpast.viewer.tokens import Pass
 
 BLUE, VERMILLION, GREEN = (0, 114, 178), (213, 94, 0), (0, 158, 115)
+UNSENT = (22, 33, 43)
 PENS = {mode: {"source": "kiosk:web", "mode": mode} for mode in ("morse", "ruler", "halves")}
 
 expect.set_options(timeout=20_000)
@@ -78,7 +79,6 @@ async def test_modes_are_drawn_in_corrected_and_taught(folder):
 
 
 async def test_leaving_the_sketchpad_marks_a_gap_only_if_ink_may_be_lost(folder, monkeypatch):
-    monkeypatch.setattr(kiosk, "SILENCE_SECONDS", 0)
     async with browsing() as visit, serving(folder, PENS) as bus:
         async with viewing(folder) as (address, tokens):
             page = await visit(address, tokens.issue_passing())
@@ -87,8 +87,10 @@ async def test_leaving_the_sketchpad_marks_a_gap_only_if_ink_may_be_lost(folder,
                 await drag(page, 500, 10)
                 await page.mouse.up()
                 await bus.labels(pen, 1)
+                await painted(page, UNSENT, wanted=False)
                 if onward:
                     await page.goto(onward)
-        await asyncio.sleep(1.5)  # past the daemon's next tick
+        monkeypatch.setattr(kiosk, "SILENCE_SECONDS", 0)
+        await asyncio.sleep(0.6)  # past the daemon's next tick
         pens = (await request(folder, "snapshot"))["pens"]
     assert [name for name, pen in pens.items() if pen["recording"]["gaps"]] == ["ruler"]

@@ -13,10 +13,12 @@ export class Sketchpad {
 
   constructor(link) {
     const outbox = (this.#outbox = new Outbox(link, () => outbox.idle && !this.#pad.isDown && this.#pad.wipe()));
+    // Not through the outbox, where it could hold up the last word of a page that is closing.
+    const beat = () => outbox.idle && link.request("kiosk_ink", this.#sheet).catch(() => {});
     this.#pad = new Pad(this.element, {
       inked: (samples, continues) => {
         outbox.ink(this.#sheet, samples, continues);
-        this.#heartbeat ||= setInterval(() => outbox.idle && outbox.send("kiosk_ink", this.#sheet), HEARTBEAT_MS);
+        this.#heartbeat ||= setInterval(beat, HEARTBEAT_MS);
       },
       lifted: () => outbox.lift(this.#sheet),
     });
