@@ -42,6 +42,8 @@ def dbus(folder, monkeypatch):
 def pytest_configure(config):
     """Compile the clock's kernels once, and not in each worker."""
     if config.getoption("numprocesses", None):
+        # The workers already fill the cores, so more threads would only spin.
+        os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
         from tenpast.recognizer import load_mode
 
         load_mode("clock").warm_up()

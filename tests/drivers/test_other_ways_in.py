@@ -58,13 +58,14 @@ async def test_bluez_may_start_late(folder, dbus, source):
         async with BlueZ.running(dbus) as bluez:
             await PENS["neo"](folder, bluez).switch_on()
             await until(lambda: bus.status["ready"])
+            assert "link" not in bus.faults("bed")
 
 
 @pytest.mark.parametrize("kind", ["neo", "wacom", "anoto-calling"])
 async def test_bluez_may_be_restarted(folder, dbus, kind):
     storage.save(folder / "data/devices/wacom-9c7bd2000001/host-id", bytes(6))
     async with serving(folder, {"bed": f"{kind.split('-')[0]}:{ADDRESS}"}) as bus:
-        for _ in range(2):
+        for run in range(2):
             async with BlueZ.running(dbus) as bluez:
                 pen = (
                     BleSlate(Slate(bytes(6)), bluez, ADDRESS)
@@ -73,9 +74,12 @@ async def test_bluez_may_be_restarted(folder, dbus, kind):
                 )
                 await pen.switch_on()
                 await bus.linked("bed")
+                await write(pen, line(10 * run, 5))
+                await bus.labels("bed", run + 1)
             if kind == "anoto-calling":
                 pen.hang_up()
             await bus.linked("bed", False)
+    assert [len(stroke) for drawing in recorded(folder, "bed") for stroke in drawing.strokes] == [5, 5]
 
 
 async def test_hidraw_nodes_are_told_apart_by_vendor(folder, monkeypatch):
