@@ -52,7 +52,7 @@ class Constellation(NamedTuple):
         figures, each = self._figures(description, groups, chances, free), np.arange(len(groups))
         blocks = [
             describe_standing(
-                _measured(groups, each, parts, parts[0]), groups.members, parts, kinds, cost, self[:]
+                _measured(groups, each, parts, parts[0]), groups.members, parts, kinds, cost, self._packed
             )
             for cost, parts, kinds in figures
         ]
@@ -64,19 +64,22 @@ class Constellation(NamedTuple):
             remoteness[figure.groups, place] = -1
         return np.asarray(np.array(blocks)[remoteness.argmin(axis=1), each])
 
+    @property
+    def _packed(self) -> tuple[Array, Array, Array]:
+        """As kernels take it."""
+        return self.means, self.deviations, self.priors
+
     def _figures(self, description: Description, groups: Groups, chances: Array, free: Array) -> list[Figure]:
         """The best figure about each likely anchor near free ink, unless a better one shares its ink."""
-        remoteness = (
-            np.abs(groups.scene.pieces["middle"][free] - groups.centres[:, None]) / groups.radii[:, None]
-        )
+        middles = groups.scene.pieces["middle"][free]
+        remoteness = np.abs(middles - groups.centres[:, None]) / groups.radii[:, None]
         as_anchor = chances[:, description.places[0]] / (1 + remoteness.min(axis=1) ** 4)
         anchors = np.argsort(-as_anchor, kind="stable")[:_ANCHORS]
         anchors = anchors[as_anchor[anchors] >= min(_UNLIKELY, as_anchor.max())]
         kept: list[Figure] = []
         taken = np.zeros(groups.scene.count, bool)
-        for figure in sorted(
-            (self._match(description, groups, chances, a) for a in anchors), key=lambda f: f.cost
-        ):
+        matches = [self._match(description, groups, chances, anchor) for anchor in anchors]
+        for figure in sorted(matches, key=lambda figure: figure.cost):
             ink = groups.members[figure.groups].any(axis=0)
             if not (ink & taken).any():
                 kept.append(figure)
@@ -88,16 +91,17 @@ class Constellation(NamedTuple):
         remoteness = np.abs(groups.centres - groups.centres[anchor]) / groups.radii[anchor]
         promise = chances[:, :-1] * ~description.fillers / (1 + (remoteness[:, None] / 5) ** 4)
         promise[:, places[0]], promise[anchor, places[0]] = 0, 2
+        # Each option is a group read as a kind. The anchor has the most promise, so it is option 0.
         ranked = (-promise).argsort(axis=None, kind="stable")[:_OPTIONS]
-        items, kinds = np.divmod(ranked[promise.take(ranked) > _UNLIKELY], promise.shape[1])
-        measured, members = _measured(groups, items, items, anchor), groups.members[items]
+        options, kinds = np.divmod(ranked[promise.take(ranked) > _UNLIKELY], promise.shape[1])
+        measured, members = _measured(groups, options, options, anchor), groups.members[options]
         own, pairs = costs(
-            measured, members, kinds, chances[items, kinds], description.mandatory, places, self[:]
+            measured, members, kinds, chances[options, kinds], description.mandatory, places, self._packed
         )
         choice, cost = assign(own, pairs, _BRANCHES)
         choice[0] = 0
-        choice = choice[choice < len(items)]
-        return Figure(cost, items[choice], kinds[choice])
+        choice = choice[choice < len(options)]
+        return Figure(cost, options[choice], kinds[choice])
 
 
 def _measured(groups: Groups, ones: Array, others: Array, anchor: int) -> tuple[Array, Array]:
