@@ -61,7 +61,7 @@ class Route:
         self.socket.rcvtimeo, self.socket.rcvhwm = 200_000, 0
         self.socket.connect(self.endpoint)
         self.socket.subscribe("")
-        self.ink, self.labels = [], []
+        self.ink, self.labels, self.abrupt = [], [], []
 
     def next(self, wanted):
         while True:
@@ -76,15 +76,18 @@ class Route:
         self.next(topic)
         return time.perf_counter() - start
 
-    def draw(self, stroke):
+    def draw(self, stroke, at_once):
         *body, last, up = stroke
         for at in range(0, len(body), 100):
             os.write(self.pen, b"".join(body[at : at + 100]))
             waiting = len(body[at : at + 100])
             while waiting:
                 waiting -= len(msgpack.unpackb(self.next(b"ink/"))["x"])
-        self.ink.append(self.time(last, b"ink/"))
-        self.labels.append(self.time(up, b"labels/"))
+        if at_once:
+            self.abrupt.append(self.time(last + up, b"labels/"))
+        else:
+            self.ink.append(self.time(last, b"ink/"))
+            self.labels.append(self.time(up, b"labels/"))
 
 
 async def main(folder):
@@ -102,12 +105,13 @@ async def main(folder):
         for route in (bare, daemon):
             while not msgpack.unpackb(route.next(b"status/"))["ready"]:
                 pass
-        for stroke in strokes:
-            bare.draw(stroke)
-            daemon.draw(stroke)
+        for number, stroke in enumerate(strokes):
+            bare.draw(stroke, at_once=number % 3 == 2)
+            daemon.draw(stroke, at_once=number % 3 == 2)
     for name, ours, floor, goal in (
         ("A sample's byte to ink at a TCP subscriber, after 13 ms idle", daemon.ink, bare.ink, 1.5),
         ("A pen-up's byte to labels, likewise", daemon.labels, bare.labels, 3),
+        ("The same, if it comes with the stroke's last sample", daemon.abrupt, bare.abrupt, 3),
     ):
         ratio = median(ours) / median(floor)
         measured, beside = f"{spread(ours)}; {ratio:.2f} times", f"A bare relay: {spread(floor)}"

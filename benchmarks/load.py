@@ -1,4 +1,4 @@
-"""Label delay with many pens, or beside a scribble: python -m benchmarks.load [PENS|tests|scribble]..."""
+"""Label delay with many pens, or a scribble: python -m benchmarks.load [PENS|step|tests|scribble]..."""
 
 import os
 import random
@@ -10,6 +10,7 @@ from collections import defaultdict, deque
 from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 
+import msgpack
 import numpy as np
 import psutil
 import zmq
@@ -22,6 +23,10 @@ from tenpast.client import Client
 from tenpast_drivers.emulated.anoto import DialectB
 
 PERIOD, SECONDS = 1 / 75, 12
+CASES = ("1", "200", "step", "tests", "300", "400", "500", "scribble")
+WATCHED = "bed0"
+LONGEST_LEAD = 2000
+"""In samples, of which a clock has about this many."""
 [PEN_UP] = DialectB().lift()
 
 
@@ -31,16 +36,46 @@ class Ward:
     def __init__(self, pens, socket, process):
         self.pens, self.socket, self.process = pens, socket, psutil.Process(process.pid)
         self.lifted, self.delays = defaultdict(deque), defaultdict(list)
+        self.touched, self.ink_delays = deque(), []
 
     def send(self, name, data):
         if len(data) % 24:
             self.lifted[name].append(time.perf_counter())
+        elif name == WATCHED:
+            self.touched.append(time.perf_counter())
         os.write(self.pens[name], data)
 
     def listen(self, until):
         while self.socket.poll(max(0, round(1000 * (until - time.perf_counter())))):
-            name = self.socket.recv_multipart()[0].decode().split("/")[1]
-            self.delays[name].append(time.perf_counter() - self.lifted[name].popleft())
+            topic, body = self.socket.recv_multipart()
+            channel, name, _ = topic.decode().split("/")
+            if channel == "labels":
+                self.delays[name].append(time.perf_counter() - self.lifted[name].popleft())
+            else:
+                now = time.perf_counter()
+                self.ink_delays += [now - self.touched.popleft() for _ in msgpack.unpackb(body)["x"]]
+
+    def settle(self):
+        deadline = time.perf_counter() + 60
+        while any(self.lifted.values()):
+            assert time.perf_counter() < deadline, "some strokes were never labelled"
+            self.listen(time.perf_counter() + 0.1)
+
+    def lead_in(self, streams):
+        """Unmeasured ink. Open strokes come last, as a pen that is silent for long is taken to have lifted."""
+        ends = {
+            name: max((at for at, packet in enumerate(stream, 1) if packet == PEN_UP), default=0)
+            for name, stream in streams.items()
+        }
+        for is_open in (False, True):
+            for name, stream in streams.items():
+                for packet in stream[ends[name] :] if is_open else stream[: ends[name]]:
+                    self.send(name, packet)
+                self.listen(0)
+            self.settle()
+        self.listen(time.perf_counter() + 1)
+        self.delays.clear()
+        self.ink_delays.clear()
 
     def spent(self):
         return sum(self.process.cpu_times()[:2])
@@ -60,14 +95,12 @@ def ward(folder, names):
         socket = stack.enter_context(stack.enter_context(zmq.Context()).socket(zmq.SUB))
         socket.connect(f"ipc://{folder}/data/run/publish")
         socket.subscribe("labels/")
+        socket.subscribe(f"ink/{WATCHED}/")
         with Client(data_dir=folder / "data") as client:
             next(each for each in client if each.kind == "status" and each.message["ready"])
         time.sleep(0.3)
         yield (made := Ward(pens, socket, process))
-        deadline = time.perf_counter() + 60
-        while any(made.lifted.values()):
-            assert time.perf_counter() < deadline, "some strokes were never labelled"
-            made.listen(time.perf_counter() + 0.1)
+        made.settle()
         with Client(data_dir=folder / "data", timeout=10) as client:
             assert not client.request("status")["faults"]
 
@@ -77,33 +110,38 @@ def without_pause(drawings):
     return list(chain.from_iterable(chain.from_iterable(packets(firmware, each)) for each in drawings))
 
 
-def many_pens(folder, pens, drawings, in_tests=False):
+def many_pens(folder, pens, drawings, in_tests=False, in_step=False):
     streams = {f"bed{n}": without_pause(random.Random(n).sample(drawings, 4)) for n in range(pens)}
-    steps = min(round(SECONDS / PERIOD), *map(len, streams.values()))
+    leads = {name: 0 if in_step else random.Random(name).randrange(LONGEST_LEAD) for name in streams}
+    steps = min(round(SECONDS / PERIOD), *(len(streams[name]) - leads[name] for name in streams))
     in_a_millisecond = max(1, round(pens * 0.001 / PERIOD))
     with ward(folder, streams) as busy:
         before = busy.spent()
         time.sleep(3)
-        idle, before = (busy.spent() - before) / 3, busy.spent()
+        idle = (busy.spent() - before) / 3
         with Client(data_dir=folder / "data") as client:
             for name in streams if in_tests else ():
                 client.request("begin_test", pen=name, test=name)
-        start, turns = time.perf_counter(), count()
+        busy.lead_in({name: stream[: leads[name]] for name, stream in streams.items()})
+        before, start, turns = busy.spent(), time.perf_counter(), count()
         for step in range(steps):
             for name, stream in streams.items():
                 if (turn := next(turns)) % in_a_millisecond == 0:
                     busy.listen(start + turn * PERIOD / pens)
-                busy.send(name, stream[step])
+                busy.send(name, stream[leads[name] + step])
         seconds, cpu = time.perf_counter() - start, busy.spent() - before
         memory = busy.process.memory_info().rss / 1e6
-    sent = sum(packet != PEN_UP for stream in streams.values() for packet in stream[:steps])
+    sent = sum(packet != PEN_UP for name in streams for packet in streams[name][: leads[name] + steps])
     kept = sum(len(stroke) for name in streams for each in recorded(folder, name) for stroke in each.strokes)
     delays, rate = list(chain(*busy.delays.values())), steps / seconds
     if pens > 1:
         row(
-            f"Pen-up to labels, {pens} pens at {rate:.0f} Hz without pause" + ", each in a test" * in_tests,
-            f"{spread(delays)}; {kept:,} of {sent:,} samples journalled; {cpu / seconds:.0%} of a core",
-            target="99th percentile 13.3 ms",
+            f"Pen-up to labels, {pens} pens at {rate:.0f} Hz without pause"
+            + ", all beginning together" * in_step
+            + ", each in a test" * in_tests,
+            f"{spread(delays)}; {kept:,} of {sent:,} samples journalled",
+            f"One pen's ink: {spread(busy.ink_delays)}; {cpu / seconds:.0%} of a core",
+            "99th percentile 13.3 ms",
             met=kept == sent and rate > 74 and np.percentile(delays, 99) < PERIOD,
         )
     return memory, idle
@@ -135,12 +173,12 @@ async def main(folder):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     drawings = clocks(40)
     costs = {}
-    for number, argument in enumerate(sys.argv[1:] or ["1", "200", "250", "300", "500", "tests", "scribble"]):
+    for number, argument in enumerate(sys.argv[1:] or CASES):
         (own := folder / str(number)).mkdir()
         if argument == "scribble":
             scribble(own, drawings)
-        elif argument == "tests":
-            many_pens(own, 200, drawings, in_tests=True)
+        elif argument in ("tests", "step"):
+            many_pens(own, 200, drawings, in_tests=argument == "tests", in_step=argument == "step")
         else:
             costs[int(argument)] = many_pens(own, int(argument), drawings)
     if 1 in costs and (crowd := max(costs)) > 1:

@@ -67,11 +67,12 @@ class Labeller:
         self._jobs.append(_Read(sheet, sheet.finished, None, afresh=True))
         self.work()
 
-    def grown(self) -> None:
-        """The pen is down, and its stroke has more samples."""
+    def grown(self, sheet: Sheet) -> None:
+        """The last stroke has more samples."""
         if self._reader:
             self._reader.guess = None
-        self._lull.use_for(self._read_ahead)
+        if sheet.pen_is_down:
+            self._lull.use_for(self._read_ahead)
 
     def follow(self, sheet: Sheet, stroke: int) -> None:
         job = self._following

@@ -220,7 +220,7 @@ class Session:
                 is_earlier = recovered and notebook is not self._scribe.notebook
                 self._services.publisher.publish(self._ink_topic, ink_message(record, recorded, is_earlier))
                 if not recovered:
-                    self.labeller.grown()
+                    self.labeller.grown(notebook.sheet)
                     if self._is_followed:
                         self.labeller.follow(notebook.sheet, record.stroke)
             elif type(record) is Up and not recovered:
