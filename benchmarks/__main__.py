@@ -12,7 +12,7 @@ PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 HEAD = "| Benchmark | What | Measured | Beside | Target |\n|---|---|---|---|---|\n"
 NAMES = (
     *("engine", "digit", "latency", "load", "start", "archive", "gestures", "shapes", "diagrams"),
-    *("strokemap", "frames", "records", "commands"),
+    *("strokemap", "frames", "records", "queries", "commands"),
 )
 
 

@@ -62,7 +62,7 @@ class Ward:
             self.listen(time.perf_counter() + 0.1)
 
     def lead_in(self, streams):
-        """Unmeasured ink. Open strokes come last, as a pen that is silent for long is taken to have lifted."""
+        """Unmeasured ink. Open strokes come last, as a long silence is taken for a pen-up."""
         ends = {
             name: max((at for at, packet in enumerate(stream, 1) if packet == PEN_UP), default=0)
             for name, stream in streams.items()

@@ -64,7 +64,7 @@ def classify(network: Packed, rows: Array) -> Array:
         size = (widths[layer] + 1) * widths[layer + 1]
         matrix = weights[start : start + size].reshape((widths[layer] + 1, widths[layer + 1]))
         start += size
-        rows = _layer(rows, matrix, layer < len(widths) - 2)
+        rows = apply_layer(rows, matrix, layer < len(widths) - 2)
     for row in rows:
         peak, total = row[0], 0.0
         for value in row:
@@ -78,7 +78,7 @@ def classify(network: Packed, rows: Array) -> Array:
 
 
 @inner
-def _layer(rows: Array, matrix: Array, rectify: bool) -> Array:
+def apply_layer(rows: Array, matrix: Array, rectify: bool) -> Array:
     inputs, width = rows.shape[1], matrix.shape[1]
     outputs = np.empty((len(rows), width), np.float32)
     active = np.empty(inputs + 8, np.uint64)
