@@ -2,9 +2,9 @@
 
 from tenpast.assessment import numeral_findings, tolerances
 from tenpast.assessment.clock import Clock
-from tenpast.assessment.finding import Found, Rule, found
 from tenpast.assessment.layout import closure_gap
 from tenpast.assessment.marks import turn
+from tenpast.assessment.rule import Found, Rule, found
 
 _BARELY_BEGUN = 6
 
@@ -71,7 +71,7 @@ def correction(clock: Clock) -> Found:
 
 def second_attempt(clock: Clock) -> Found:
     if clock.attempts > 1:
-        later = (mark for mark in clock.page if (mark.symbol.attempt or 1) > 1)
+        later = (mark for mark in clock.all_marks if (mark.symbol.attempt or 1) > 1)
         message = f"{clock.attempts} attempts; number {clock.attempt} is scored"
         yield found(message, later, attempts=clock.attempts, scored=clock.attempt)
 

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from tenpast.assessment.clock import LOST, Clock
+from tenpast.assessment.clock import Clock
 from tenpast.assessment.marks import Unmeasurable
+from tenpast.assessment.page import LOST
 from tenpast_protocols.symbols import Json
 
 Measured = tuple[float | bool | str, Collection[int]]

@@ -54,7 +54,7 @@ def hooklets(clock: Clock) -> Measured:
 
 
 def noise_count(clock: Clock) -> Measured:
-    strokes = strokes_of(mark for mark in clock.page if mark.symbol.kind == "noise")
+    strokes = strokes_of(mark for mark in clock.all_marks if mark.symbol.kind == "noise")
     return len(strokes), strokes
 
 

@@ -8,8 +8,8 @@ from statistics import median
 from tenpast.assessment import tolerances
 from tenpast.assessment.clock import Clock
 from tenpast.assessment.curves import box, elongation, evenly
-from tenpast.assessment.finding import Found, Rule, found, listed
 from tenpast.assessment.marks import Mark, bearing, turn, widest_gap
+from tenpast.assessment.rule import Found, Rule, found, listed
 
 
 def missing_numeral(clock: Clock) -> Found:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tenpast.assessment import tolerances
-from tenpast.assessment.clock import LOST, NO_RIM
-from tenpast.assessment.finding import UNCLEAR
+from tenpast.assessment.clock import NO_RIM
+from tenpast.assessment.page import LOST
+from tenpast.assessment.rule import UNCLEAR
 from tenpast_protocols.symbols import Json
 
 NOT_ONCE_EACH = ("missing_numeral", "repeated_numeral", "numeral_over_12", "substitution")

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tenpast.assessment import tolerances
-from tenpast.assessment.clock import LOST, Clock
+from tenpast.assessment.clock import Clock
 from tenpast.assessment.marks import Mark, Unmeasurable, strokes_of
+from tenpast.assessment.page import LOST
 from tenpast_protocols.symbols import Json
 
 Found = Iterator[Json]
@@ -56,5 +57,5 @@ class Rule:
         return any(gap.stroke + step in strokes for gap in clock.long_gaps for step in (-1, 0, 1))
 
     def _is_guesswork(self, clock: Clock, strokes: set[int]) -> bool:
-        named = (mark.symbol.confidence for mark in clock.page if mark.curves.keys() <= strokes)
+        named = (mark.symbol.confidence for mark in clock.all_marks if mark.curves.keys() <= strokes)
         return sum(sure is None or sure >= tolerances.GUESS for sure in named) < self.witnesses
