@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.table import row
 
 from tenpast import Stroke, read_numeral
+from tenpast.clock.records import MAX_MEMBERS
 from tenpast.training.corpus import pendigits
+from tenpast_protocols.files import read_drawings
 
 DIGITS = Path(os.environ["TENPAST_DATA"]) / "digits"
 SIDE = 300
@@ -42,6 +44,14 @@ def quickest(job):
     return min(times), result
 
 
+def read_all(inks):
+    return [read_numeral([Stroke(x, y) for x, y in ink])[0] for ink in inks]
+
+
+def summary(seconds, right, count):
+    return f"{1e6 * seconds / count:.1f} µs, {right / count:.1%} right"
+
+
 def main(folder):
     tests = digits("pendigits-orig.tes")
     for name, some in {"train": digits("pendigits-orig.tra"), "all": tests, "one": tests[:1]}.items():
@@ -54,19 +64,28 @@ def main(folder):
         )
 
     inks = [[(s.x.tolist(), s.y.tolist()) for s in strokes] for _, strokes in tests]
-    ours, read = quickest(lambda: [read_numeral([Stroke(x, y) for x, y in ink])[0] for ink in inks])
+    ours, read = quickest(lambda: read_all(inks))
     theirs, printed = quickest(lambda: zinnia("all"))
     theirs -= quickest(lambda: zinnia("one"))[0]
 
-    def summary(seconds, answers):
-        right = sum(str(answer) == label for answer, (label, _) in zip(answers, tests, strict=True))
-        return f"{1e6 * seconds / len(tests):.0f} µs, {right / len(tests):.1%} right"
+    def right_of(answers):
+        return sum(str(answer) == label for answer, (label, _) in zip(answers, tests, strict=True))
 
-    beside = (
-        f"Zinnia, less its start: {summary(theirs, [line.split()[0] for line in printed.splitlines()[1::2]])}"
-    )
-    measured = f"{summary(ours, read)}; {theirs / ours:.1f} times faster"
+    answers = [line.split()[0] for line in printed.splitlines()[1::2]]
+    beside = f"Zinnia, less its start: {summary(theirs, right_of(answers), len(tests))}"
+    measured = f"{summary(ours, right_of(read), len(tests))}; {theirs / ours:.1f} times faster"
     row("One digit, from lists of points to its value", measured, beside, "2 times", theirs >= 2 * ours)
+
+    # These are less often plain at a glance, and have more points.
+    numerals = [
+        ([(clock.strokes[i].x.tolist(), clock.strokes[i].y.tolist()) for i in symbol.strokes], symbol.value)
+        for clock in read_drawings(DIGITS.with_name("clocks") / "pen.jsonl")
+        for symbol in clock.symbols
+        if symbol.kind == "numeral" and symbol.value is not None and len(symbol.strokes) <= MAX_MEMBERS
+    ]
+    ours, read = quickest(lambda: read_all(ink for ink, _ in numerals))
+    right = sum(answer == value for answer, (_, value) in zip(read, numerals, strict=True))
+    row("The same for a clock's numeral", summary(ours, right, len(numerals)))
 
 
 if __name__ == "__main__":

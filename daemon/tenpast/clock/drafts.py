@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from tenpast.clock.records import KINDS
+from tenpast.clock.verdicts import KIND, PERCENT, RUNNER, RUNNER_PERCENT
 from tenpast_protocols.symbols import Alternative, Symbol
 
 DOUBTFUL = 0.9  # a symbol less sure than this is flagged for review
@@ -43,7 +44,8 @@ class Draft:
 
 def draft_of(strokes: Strokes, verdicts: list[list[int]]) -> Draft:
     """A symbol is as sure as its least sure stroke."""
-    return Draft(_plain(strokes, *min([verdicts[stroke] for stroke in strokes])[1:5]))
+    row = min([verdicts[stroke] for stroke in strokes])  # by its first column, the chance
+    return Draft(_plain(strokes, row[PERCENT], row[KIND], row[RUNNER_PERCENT], row[RUNNER]))
 
 
 @lru_cache(REMEMBERED)

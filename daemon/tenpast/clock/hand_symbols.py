@@ -10,6 +10,7 @@ import numpy as np
 from tenpast.clock.drafts import Draft, Strokes, draft_of
 from tenpast.clock.hands import find_hands
 from tenpast.clock.interpretation import Interpretation
+from tenpast.clock.verdicts import IS_STRUCK
 from tenpast.geometry.jit import Array
 
 _AIM = math.radians(16)  # a hand that misses a numeral by less than this points at it
@@ -35,7 +36,7 @@ def hand_drafts(
 
     hands = []
     for replaced in (False, True):
-        layer = [stroke for stroke in strokes if verdicts[stroke][-1] == replaced]
+        layer = [stroke for stroke in strokes if verdicts[stroke][IS_STRUCK] == replaced]
         for tip, target, own in rays(layer) if layer else ():
             hands.append(hand := draft_of(own, verdicts))
             hand.place = tip

@@ -9,6 +9,7 @@ from tenpast.clock.hand_symbols import hand_drafts
 from tenpast.clock.interpretation import Interpretation
 from tenpast.clock.numeral_symbols import adopt, held_numeral, numeral_drafts
 from tenpast.clock.records import CENTRE, FACE, HAND, TICK
+from tenpast.clock.verdicts import IS_NUMERAL_INK, KIND
 from tenpast_protocols.symbols import Symbol
 
 
@@ -24,13 +25,13 @@ def compose(seen: Interpretation, held: Held, indices: Sequence[int], attempt: i
     taken = held.strokes.union(*[numeral.symbol.strokes for numeral in numerals])
     verdicts = seen.strokes.tolist()
     by_kind: dict[int, list[int]] = defaultdict(list)
-    for stroke, (_, _, kind, _, _, is_numeral_ink, _) in enumerate(verdicts):
+    for stroke, row in enumerate(verdicts):
         if (
             stroke not in taken
             and indices[stroke] >= 0
-            and not (is_numeral_ink and adopt(stroke, numerals, seen))
+            and not (row[IS_NUMERAL_INK] and adopt(stroke, numerals, seen))
         ):
-            by_kind[kind].append(stroke)
+            by_kind[row[KIND]].append(stroke)
     drafts = numerals + corrected
     if HAND in by_kind or corrected:
         drafts += hand_drafts(seen, by_kind.pop(HAND, []), by_kind.get(CENTRE, []), drafts, verdicts)

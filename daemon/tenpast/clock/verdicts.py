@@ -9,6 +9,8 @@ from tenpast.clock.search import CLEAR
 from tenpast.geometry.jit import Array, Records, inner
 from tenpast.geometry.numbers import likeliest, logit, put
 
+# The columns of a stroke's row, which says what it would be if it were in no numeral.
+MILLIONTHS, PERCENT, KIND, RUNNER_PERCENT, RUNNER, IS_NUMERAL_INK, IS_STRUCK = range(7)
 READINGS = 4
 NUMERAL_HEAD = 4
 _HUMILITY = 0.65  # real ink is less certain than the simulated ink that the odds come from
@@ -18,18 +20,16 @@ _WHOLE = 0.01  # ink with less merit than this, under a numeral, is part of that
 
 @inner
 def stroke_rows(beliefs: Array, struck_by: Array) -> Array:
-    """For each stroke, were it in no numeral: the millionths and percent that it is of its likeliest kind;
-    that kind; the next best percent and kind; whether it is numeral ink after all; whether it is struck out.
-    """
-    rows = np.empty((len(beliefs), 7), np.int64)
+    """Each stroke's likeliest kind and the next best, with their chances."""
+    rows = np.empty((len(beliefs), IS_STRUCK + 1), np.int64)
     for stroke in range(len(beliefs)):
         belief, row, runner = beliefs[stroke], rows[stroke], NUMERAL
         kind = 1 + likeliest(belief[1:])
         for other in range(KIND_COUNT):
             runner = other if other != kind and belief[other] >= belief[runner] else runner
-        row[0] = 1e6 * belief[kind]
-        at = put(row, 1, (_percent(belief[kind]), kind, _percent(belief[runner]), runner))
-        put(row, at, (int(belief[NUMERAL] >= _NUMERAL_INK), int(struck_by[stroke] >= 0)))
+        row[MILLIONTHS], row[PERCENT], row[KIND] = 1e6 * belief[kind], _percent(belief[kind]), kind
+        row[RUNNER_PERCENT], row[RUNNER] = _percent(belief[runner]), runner
+        row[IS_NUMERAL_INK], row[IS_STRUCK] = belief[NUMERAL] >= _NUMERAL_INK, struck_by[stroke] >= 0
     return rows
 
 
