@@ -107,6 +107,7 @@ def test_scrawl_is_only_smoothed():
     hand = Hand(3)
     symbols = [read(hand.sketch(SHAPELESS)) for _ in range(100)]
     assert sum(symbol.snapped for symbol in symbols) <= 5
+    assert sum(symbol.doubtful for symbol in symbols) >= 90 and read(BOX).doubtful is False
     assert all(symbol.kind in KINDS and len(symbol.path.x) == POINTS for symbol in symbols)
 
 

@@ -10,7 +10,7 @@ from tenpast.sketch.diagram.graph import NO_LINKS, Graph, build_graph, whole_str
 from tenpast.sketch.diagram.groups import Groups, as_bytes, distinct
 from tenpast.sketch.diagram.kernels import evidence
 from tenpast.sketch.diagram.kernels.gains import weigh
-from tenpast.sketch.diagram.kernels.groups import looks_of
+from tenpast.sketch.diagram.kernels.groups import images_of, project
 from tenpast.sketch.diagram.model import DiagramModel
 from tenpast.sketch.diagram.scene import Scene
 
@@ -85,7 +85,7 @@ class Search:
         self._hear(
             segments=evidence.segments(pieces, scene.features, members, records, groups.shapes),
             descriptions=model.forms.evidence(self._costs),
-            appearance=looks_of(members, scene.paths, pieces, model.axes),
+            appearance=project(images_of(members, scene.paths, pieces), model.axes),
             order=evidence.order(
                 strokes, pieces, scene.features, members, records, groups.shapes, scene.latest
             ),

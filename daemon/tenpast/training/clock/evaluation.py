@@ -11,7 +11,7 @@ from tenpast.clock.model import ClockModel
 from tenpast.clock.records import KINDS, SAME_OTHER
 from tenpast.training.clock.published.clock import Clock
 from tenpast.training.clock.truth import members_of
-from tenpast.training.tables import Table, Tally
+from tenpast.training.tables import Table, Tally, confusion
 from tenpast_protocols.ink import Drawing
 from tenpast_protocols.symbols import Symbol
 
@@ -90,11 +90,8 @@ def _confusion(subject: str, pairs: Counter[tuple[str, str]]) -> Table:
     def ordered(names: set[str]) -> list[str]:
         return sorted(names, key=lambda name: name.zfill(2))
 
-    read = ordered({said for _, said in pairs})
-    rows = [
-        (true, *(pairs[true, said] or None for said in read)) for true in ordered({true for true, _ in pairs})
-    ]
-    return Table(f"{subject}: what each was read as", ("Truth", *read), list(rows))
+    drawn, read = ordered({true for true, _ in pairs}), ordered({said for _, said in pairs})
+    return confusion(f"{subject}: what each was read as", pairs, drawn, read)
 
 
 def branching_table(clocks: Sequence[Clock]) -> Table:

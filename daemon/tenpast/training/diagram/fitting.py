@@ -6,13 +6,12 @@ from itertools import count
 
 import numpy as np
 
-from tenpast.geometry.appearance import IMAGE_FEATURES
 from tenpast.geometry.jit import Array
 from tenpast.geometry.network import Network
 from tenpast.sketch.diagram.constellation import Constellation
 from tenpast.sketch.diagram.description import Description
 from tenpast.sketch.diagram.graph import links_among
-from tenpast.sketch.diagram.kernels.groups import looks_of
+from tenpast.sketch.diagram.kernels.groups import images_of
 from tenpast.sketch.diagram.model import LOOKS, DiagramModel
 from tenpast.sketch.diagram.search import TOP_DOWN, Search
 from tenpast.training.diagram.simulator import simulate
@@ -108,9 +107,8 @@ def _link_examples(truth: Truth) -> Examples:
 
 
 def _axes(truths: Sequence[Truth]) -> Array:
-    identity = np.eye(IMAGE_FEATURES + 1, IMAGE_FEATURES, dtype=np.float32)
     images = [
-        looks_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.pieces, identity)
+        images_of(truth.members[truth.members.any(axis=1)], truth.scene.paths, truth.scene.pieces)
         for truth in truths[:300]
     ]
     return np.ascontiguousarray(principal_axes(np.concatenate([*images, images[0]]), LOOKS) / 2)

@@ -7,6 +7,7 @@ import numpy as np
 from tenpast.geometry.appearance import FEATURES, IMAGE_FEATURES, describe
 from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import Array, Record, Records, inner, kernel
+from tenpast.geometry.network import apply_layer
 from tenpast.geometry.numbers import along, norm, squared
 from tenpast.geometry.polyline import respace
 from tenpast.sketch.diagram.kernels.measures import FAR, SPECK, heading
@@ -109,18 +110,21 @@ def _tips(shape: Array, axis: complex) -> tuple[int, int]:
 
 
 @kernel
-def looks_of(members: Array, paths: Array, pieces: Records, axes: Array) -> Array:
-    """Each group's feature images, projected on `axes`, whose last line is an offset."""
-    looks = np.zeros((len(members), axes.shape[1]), np.float32)
+def images_of(members: Array, paths: Array, pieces: Records) -> Array:
+    """Each group's feature images."""
+    images = np.empty((len(members), IMAGE_FEATURES), np.float32)
     for group in range(len(members)):
         row = np.zeros(FEATURES, np.float32)
         describe(_runs(members[group], paths, pieces), row)
-        row[IMAGE_FEATURES] = 1
-        for i in range(IMAGE_FEATURES + 1):
-            if row[i] != 0:
-                for j in range(axes.shape[1]):
-                    looks[group, j] += row[i] * axes[i, j]
-    return looks
+        for i in range(IMAGE_FEATURES):
+            images[group, i] = row[i]
+    return images
+
+
+@kernel
+def project(images: Array, axes: Array) -> Array:
+    """The last line of `axes` is an offset."""
+    return apply_layer(images, axes, False)
 
 
 @inner
