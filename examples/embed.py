@@ -6,6 +6,7 @@ python examples/embed.py
 import tenpast
 from tenpast.training.simulator import demo_clock
 
+tenpast.warm_up()  # so that no stroke waits for compiling or loading
 engine = tenpast.ClockEngine(target="11:10", units="mm")
 for ink in demo_clock().strokes:  # yours would come from a pen or a screen, one at each pen-up
     reading = engine.add(tenpast.Stroke(x=ink.x, y=ink.y, t=ink.t, p=ink.p))

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tenpast.assessment.engine import ClockEngine
+    from tenpast.assessment.engine import ClockEngine, warm_up
     from tenpast.client import Client
     from tenpast.clock.engine import Circle
     from tenpast.clock.model import ClockModel
@@ -34,6 +34,7 @@ __all__ = [
     "Symbol",
     "TenpastError",
     "read_numeral",
+    "warm_up",
 ]
 
 # Names load on first use, so that a subscriber or `--help` never waits for Numba.
@@ -53,6 +54,7 @@ _HOMES = {
     "Symbol": "tenpast_protocols.symbols",
     "TenpastError": "tenpast_protocols.errors",
     "read_numeral": "tenpast.clock.numeral",
+    "warm_up": "tenpast.assessment.engine",
 }
 
 

@@ -1,6 +1,7 @@
 """The engine that users embed: it labels as it goes, and assesses when asked."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self, get_args
 
@@ -102,17 +103,19 @@ class ClockEngine(engine.ClockEngine):
         return assess(Clock(self._drawn, self._latest, setup, self.units, self.recording, self._finished))
 
 
+def warm_up(model: ClockModel | None = None) -> None:
+    """Compile or load all that a `ClockEngine` needs, so that no stroke waits for it."""
+    ink = [Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24])]
+    reading = Reading(2, (Symbol("face", (0,)), Symbol("numeral", (1,), value=1)))
+
+    def rehearse() -> None:
+        assess(Clock(ink, reading, Setup(), units=None, recording=None, finished=True))
+
+    warming.warm_up(model, meanwhile=rehearse)
+    rehearse()
+
+
 def recognition(path: Path | None = None) -> Recognition[ClockEngine]:
     model = ClockModel.load(path)
-
-    def warm_up() -> None:
-        warming.warm_up(model)
-        reader = ClockEngine(model)
-        reader.extend([Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24])])
-        reader.hold([Symbol("face", (0,)), Symbol("numeral", (1,), value=1)])
-        reader.finish()
-        reader.assessment()
-
-    return Recognition(
-        model.id, lambda form: ClockEngine.for_form(form, model), warm_up, KINDS, fork=ClockEngine.fork
-    )
+    new_engine = partial(ClockEngine.for_form, model=model)
+    return Recognition(model.id, new_engine, partial(warm_up, model), KINDS, fork=ClockEngine.fork)

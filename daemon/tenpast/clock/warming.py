@@ -9,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,10 +29,10 @@ from tenpast_protocols.ink import Stroke
 from tenpast_protocols.symbols import Symbol
 
 
-def warm_up(model: ClockModel | None = None) -> None:
-    """Load every kernel, by reading a face with a numeral and a hand."""
+def warm_up(model: ClockModel | None = None, meanwhile: Callable[[], object] = lambda: None) -> None:
+    """Load every kernel, by reading a face with a numeral and a hand. Any wait is spent on `meanwhile`."""
     with suppress(OSError):  # then they are compiled here
-        _compile_once(cache_folder(Path(__file__).parent))
+        _compile_once(cache_folder(Path(__file__).parent), meanwhile)
     engine = ClockEngine(model)
     for stroke in (Circle(0, 0, 40).as_stroke(), Stroke([16, 16], [-32, -24]), Stroke([0, 22], [0, 12])):
         engine.add(stroke)
@@ -39,13 +40,14 @@ def warm_up(model: ClockModel | None = None) -> None:
     engine.hold([Symbol("numeral", (1,), value=1), Symbol("hand", (2,))])
 
 
-def _compile_once(folder: Path) -> None:
+def _compile_once(folder: Path, meanwhile: Callable[[], object]) -> None:
     done = folder / "compiled"
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists():
             command, paths = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
             halves = [subprocess.Popen([*command, name], env=os.environ | paths) for name in _HALVES]
+            meanwhile()
             if {half.wait() for half in halves} == {0}:
                 done.touch()
 
