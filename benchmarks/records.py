@@ -40,7 +40,7 @@ async def fill(folder, count):
         filed += [entries.FinishTest(test), entries.SignOff(test)]
         if number % 10 == 0:
             filed.append(entries.Correct(f"c{number}", name, [1], "noise", refs=((name, 1),)))
-    book.rewrite(book.read() + [replace(entry, at=time.time()) for entry in filed])
+    book.rewrite(book.ledger.entries + [replace(entry, at=time.time()) for entry in filed])
 
 
 async def longest_stall(job):

@@ -272,7 +272,7 @@ def test_however_things_were_filed_the_rest_stays_filed_so(seed):
                 entries.Join(step, one, two),
                 entries.Move(step, one, test, condition),
                 entries.Note(step, drawing=one, text=f"note{step}.", time=0),
-                entries.Undo(step, random.choice([*book.changes, "none"])),
+                entries.Undo(step, random.choice([*book.ledger.changes, "none"])),
             ]
             with suppress(FilingError):
                 frames.append(book.enter(random.choice(made))[0])

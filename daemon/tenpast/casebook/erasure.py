@@ -30,14 +30,14 @@ _ROUNDING = 1e-4
 
 def is_new(command: Erase, book: Casebook) -> bool:
     """Asking again, by any change id, only finishes the job."""
-    if book.has_seen(command) and (
+    if book.ledger.has_seen(command) and (
         command.test in book.filing.tests or command.drawing in book.filing.folios
     ):
         raise FilingError(
             f"nothing was erased, as change {command.change} was already used for something else"
         )
     begun = ((each.test, each.drawing) == (command.test, command.drawing) for each in book.filing.erasing)
-    return not (book.has_seen(command) or any(begun))
+    return not (book.ledger.has_seen(command) or any(begun))
 
 
 def planned(command: Erase, filing: Filing, sheet_of: Sheets) -> Erase:
@@ -68,14 +68,16 @@ def finish(book: Casebook) -> None:
     for entry in book.filing.erasing:
         erase_ink(book, entry)
         erase_signed(book, entry)
-        erase_entries(book, entry)
+        book.rewrite(redacted(entry, book.ledger.entries))
 
 
 def erase_ink(book: Casebook, entry: Erase) -> None:
     own, struck = {part.journal for part in entry.parts}, within(entry.parts)
     needed = {part.journal for folio in book.filing.folios.values() for part in folio.parts}
     once_its = {
-        each.drawing for each in book.read() if isinstance(each, entries.Drawn) and _names(each, entry)
+        each.drawing
+        for each in book.ledger.entries
+        if isinstance(each, entries.Drawn) and _names(each, entry)
     }
     paths = neighbours(book.journals, own | once_its)
     reads = reads_of((path for path in paths if path.stem in own), struck)
@@ -103,15 +105,14 @@ def erase_signed(book: Casebook, entry: Erase) -> None:
     storage.sync(folder)
 
 
-def erase_entries(book: Casebook, entry: Erase) -> None:
-    """Other tests' filing can rest on this one's, so a nameless outline of it stays."""
-    read = book.read()
+def redacted(entry: Erase, made: list[AnyEntry]) -> list[AnyEntry]:
+    """The casebook that is left. Other tests' filing can rest on this one's, so a nameless outline stays."""
     place = next(
-        at for at, each in enumerate(read) if isinstance(each, Erase) and each.change == entry.change
+        at for at, each in enumerate(made) if isinstance(each, Erase) and each.change == entry.change
     )
     alias = f"erased-{secrets.token_hex(8)}"
     done = replace(entry, test=entry.test and alias, done=True)
-    book.rewrite([*reversed(list(_redacted(read[:place], entry, alias))), done, *read[place + 1 :]])
+    return [*reversed(list(_survivors(made[:place], entry, alias))), done, *made[place + 1 :]]
 
 
 def sifted(stored: Stored, device: str | None, filing: Filing) -> Stored:
@@ -153,7 +154,7 @@ def _names(each: AnyEntry, entry: Erase) -> bool:
     return entry.test is not None and getattr(each, "test", None) == entry.test
 
 
-def _redacted(earlier: list[AnyEntry], entry: Erase, alias: str) -> Iterator[AnyEntry]:
+def _survivors(earlier: list[AnyEntry], entry: Erase, alias: str) -> Iterator[AnyEntry]:
     """Newest first, as only a later join shows which drawings became the erased ones."""
     undos = {each.undoes: each for each in earlier if isinstance(each, entries.Undo)}
     folios, struck = set(entry.folios), within(entry.parts)

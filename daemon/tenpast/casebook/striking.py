@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from glob import glob
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,9 +26,11 @@ def within(parts: Collection[Part]) -> Struck:
 
 def neighbours(folder: Path, journals: Collection[str]) -> list[Path]:
     """These journals and those begun about then. One read from a pen can span two drawings."""
-    paths = sorted(folder.glob("*.tpj"), key=lambda path: (len(path.name), path.name))
-    places = [place for place, path in enumerate(paths) if path.stem in journals]
-    return sorted({each for at in places for each in paths[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]})
+    # By name, as making thousands of paths would hold up the pens.
+    names = sorted(sorted(glob("*.tpj", root_dir=folder)), key=len)
+    places = [place for place, name in enumerate(names) if name.removesuffix(".tpj") in journals]
+    near = {name for at in places for name in names[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]}
+    return [folder / name for name in sorted(near)]
 
 
 def reads_of(paths: Iterable[Path], struck: Struck) -> set[float]:

@@ -15,5 +15,5 @@ def obey(command: Annotation | Erase, book: Casebook) -> None:
         if erasure.is_new(command, book):
             book.append(erasure.planned(command, book.filing, sheet_of))
         erasure.finish(book)
-    elif not book.has_seen(command):
+    elif not book.ledger.has_seen(command):
         book.append(timed(command, book.filing, sheet_of))

@@ -44,7 +44,7 @@ class Clerk:
         self.results = Results(book, self._sheet, recognition, other_modes)
         self._notebooks: OrderedDict[str, Notebook] = OrderedDict()
         self._news: set[str] = set()
-        self._active = steady_time() - abs(time.time() - book.latest)
+        self._active = steady_time() - abs(time.time() - book.ledger.latest)
         self.eraser = Eraser(book, desk, self._sheet, self._carry_out, self._forget)
 
     @property
@@ -55,6 +55,8 @@ class Clerk:
         if isinstance(command, entries.Erase):
             await self.eraser.erase(command)
             return {}
+        if isinstance(command, entries.Undo):
+            await asyncio.to_thread(self.book.ledger.rehearse, command)
         if not self._is_repeat(command):
             if isinstance(command, entries.SignOff):
                 with self.eraser.held_off():
@@ -122,9 +124,9 @@ class Clerk:
         filing = self.book.filing
         match command:
             case entries.Change():
-                return self.book.has_seen(command)
+                return self.book.ledger.has_seen(command)
             case entries.BeginTest() if command.test in filing.tests:
-                self.book.check_same(command)
+                self.book.ledger.check_same(command)
                 return True
             case entries.BeginDrawing():
                 test = filing.test(command.test)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from tenpast.casebook import erasure
 from tenpast.casebook.casebook import Casebook
@@ -61,8 +62,9 @@ class Eraser:
                 erasure.erase_ink(self._book, entry)
                 with self.held_off():
                     await asyncio.to_thread(erasure.erase_signed, self._book, entry)
+                    edition = await asyncio.to_thread(self._book.edited, partial(erasure.redacted, entry))
                 self._settle_files()
-                erasure.erase_entries(self._book, entry)
+                self._book.adopt(edition)
         except OSError as error:
             raise FilingError(f"the erasure is not finished ({error.strerror}); ask again") from None
 

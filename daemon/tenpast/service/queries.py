@@ -72,7 +72,7 @@ def _view(query: View, clerk: Clerk, open_journal: str | None) -> Message:
     folio, test = _subject(query, clerk, open_journal)
     loose = folio if folio and not (test and folio.test is test) else None
     shown = {each.id for each in (test, loose) if each}
-    latest = (change for change, touched in reversed(clerk.book.changes.values()) if touched & shown)
+    latest = (change for change, touched in reversed(clerk.book.ledger.changes.values()) if touched & shown)
     undo = next(latest, None)
     return {
         "test": test and clerk.results.draft(test, query.ink),
