@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from tests.rig.daemons import ROOT
@@ -97,3 +98,18 @@ def test_the_readme_embeds_the_engine(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec((ROOT / "README.md").read_text().split("```python\n")[2].split("```")[0])
     assert capsys.readouterr().out == "face 10\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train ink.json --mode gesture --out model.npz",
+        "eval ink.json --mode gesture --no-ablations",
+        "strokemap clock.json --out map",
+    ],
+)
+def test_a_command_that_uses_no_transcript_is_not_stopped_by_a_bad_one(command):
+    shutil.copy(ROOT / "examples/clock.json", "clock.json")
+    for name in ("ink.vtt", "clock.vtt"):
+        Path(name).write_bytes(b"\xff not a transcript")
+    assert "transcript" not in succeed(*command.split()).stderr

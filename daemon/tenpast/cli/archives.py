@@ -1,6 +1,7 @@
 """How every command that takes files reads them: the same options, and the same account of failures."""
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -71,7 +72,8 @@ def read_each(
 def read_all(
     files: list[Path], options: "Options", make: Callable[["Case"], Made | None], out: Path | None = None
 ) -> tuple[list[Made], bool]:
-    """What is made of each drawing that has ink, in this process, and whether nothing failed."""
+    """What is made of each drawing's ink alone, in this process, and whether nothing failed."""
+    options = replace(options, ink_only=True)
     made, account = read_each(files, options, lambda case: None if case.is_blank else make(case), 1, out)
     return list(made), give(account)
 

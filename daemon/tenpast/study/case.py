@@ -47,6 +47,8 @@ class Options:
     first_stroke: float = 0
     relabel: bool = False
     """Pass over a file's own symbols and a test's signed result."""
+    ink_only: bool = False
+    """Open no transcript and no signed result, so that a bad one is no failure."""
     secret: bytes | None = None
     """Given to drop dates and addresses."""
     casebooks_with_tests: frozenset[Path] = frozenset()
@@ -114,7 +116,8 @@ def from_file(drawing: Drawing, file: str, is_alone: bool, options: Options) -> 
     drawing = options.scale.apply(entry.scale.apply(_described(drawing, entry)))
     setup = options.labeller.setup(drawing, entry.target)
     case = Case(drawing, file, setup, options, _sitting(drawing, file), asides=asides)
-    case.remarks = _transcript(case, entry, is_alone)
+    if not options.ink_only:
+        case.remarks = _transcript(case, entry, is_alone)
     return _finished(case)
 
 
@@ -158,7 +161,7 @@ def from_casebook(filed: Filed, options: Options) -> Case:
     )
     if test:
         case.sitting = str(filed.casebook), test["test"]
-    if test and not options.relabel and setup == drawing.setup:
+    if test and not (options.relabel or options.ink_only) and setup == drawing.setup:
         case.signed = signed_result(filed, drawing)
         if test["signed"] and filed.has_ink and not case.signed:
             asides.append(Notice("changed since being signed off, so given as they read now, and unreviewed"))
