@@ -1,17 +1,18 @@
-"""What version 0.1.0 stored must always open whole.
+"""What each released version stored must always open whole.
 
-Its daemon wrote `data` in the archive, from a simulated clock and an emulated pen. `told.json` holds what it
-then replied to `tests` and `result`, and the strokes of a 7 that was corrected to a 1. Never make it anew.
+Its daemon wrote `data` in its archive, from simulated ink and emulated pens. `told.json` holds what it then
+replied to `tests` and `result`, and the strokes of a 7 that was corrected to a 1. Never make one anew.
 """
 
 import json
 import tarfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
-from tests.rig.bedside import command, ward
-from tests.rig.daemons import journals
+from tests.rig.bedside import Bed, command, ward
+from tests.rig.daemons import journals, serving, until
 from typer.testing import CliRunner
 
 from tenpast import ClockModel
@@ -19,9 +20,18 @@ from tenpast.casebook.archive import Archive
 from tenpast.cli import app
 
 
+OTHER_INK = {"0.1.0": [[5, 6], [7]], "0.2.0": [[60, 60]]}
+"""The lengths of the strokes in each drawing after the signed clock."""
+
+
+@pytest.fixture(params=OTHER_INK)
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-def told(folder):
-    with tarfile.open(Path(__file__).with_name("data-0.1.0.tar.gz")) as archive:
+def told(folder, version):
+    with tarfile.open(Path(__file__).with_name(f"data-{version}.tar.gz")) as archive:
         archive.extractall(folder, filter="data")
     return json.loads((folder / "told.json").read_text())
 
@@ -39,11 +49,11 @@ def holds(new, old):
     return new == old
 
 
-async def test_a_released_data_folder_opens_whole(folder, told):
+async def test_a_released_data_folder_opens_whole(folder, version, told):
     ink = told["signed"]["drawings"]["command"]["strokes"]
     clock, *others = (each.load() for each in Archive().filed(folder / "data"))
     assert [stroke.x.tolist() for stroke in clock.drawing.strokes] == [stroke["x"] for stroke in ink]
-    assert [[len(stroke) for stroke in each.drawing.strokes] for each in others] == [[5, 6], [7]]
+    assert [[len(stroke) for stroke in each.drawing.strokes] for each in others] == OTHER_INK[version]
     assert not any(each.damage or each.drawing.recording.gaps for each in (clock, *others))
     await command(folder, "report", "first", "--out", folder / "report.html")
     assert "Version 1 of 1, signed off by Examiner" in (folder / "report.html").read_text()
@@ -53,6 +63,7 @@ async def test_a_released_data_folder_opens_whole(folder, told):
         assert holds(await bed.ask("tests"), told["tests"])
         assert holds(await bed.ask("result", test="first"), told["signed"])
         draft = (await bed.drawings("first"))["command"]
+        assert holds(draft.get("notes"), told["signed"]["drawings"]["command"].get("notes"))
         assert (holds(draft["strokes"], ink), corrections(draft)) == (True, [(told["seven"], 1)])
         await bed.ask("undo", change="new", undoes="seven")
         assert corrections((await bed.drawings("first"))["command"]) == []
@@ -74,3 +85,16 @@ async def test_a_newer_model_keeps_the_corrections_and_the_signed_result(folder,
     alone = journals(folder, "bed")[0].rename(folder / "alone.tpj")
     labelled = json.loads(CliRunner().invoke(app, ["label", "--json", model, str(alone)]).stdout)
     assert corrections(labelled) == [(told["seven"], 1)]
+
+
+@pytest.mark.parametrize("version", ["0.2.0"])
+async def test_a_gesture_drawing_and_what_it_taught_open_whole(folder, told):
+    """Two coils were drawn, and the first was taught."""
+    async with serving(folder, {"wand": "kiosk:web"}, mode="gesture") as bus:
+        await until(lambda: bus.status["ready"], seconds=200)
+        ask = partial(Bed(folder, None, bus).ask, pen="wand")
+        assert not bus.faults("wand")
+        assert holds(await ask("tests"), told["gestures"])
+        assert holds(await ask("taught"), told["taught"])
+        shown = await ask("view", drawing=told["gestures"]["unassigned"][0]["drawing"])
+        assert [symbol["kind"] for symbol in shown["drawing"]["symbols"]] == ["coil", "coil"]
