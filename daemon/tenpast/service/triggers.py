@@ -59,6 +59,11 @@ class Triggers:
         self._whole = False
         self._wait()
 
+    def forget(self, journals: set[str]) -> None:
+        """Some of their ink is being erased."""
+        if self._sheet and self._sheet.id in journals:
+            self._sheet = None
+
     def _wait(self) -> None:
         if self._timer:
             self._timer.cancel()
