@@ -64,6 +64,17 @@ async def test_samples_and_markers_reach_a_recorder(folder):
     assert "P1" not in str(events)
 
 
+async def test_a_misspelt_pen_is_not_awaited_in_silence(folder):
+    async with bedside(folder):
+        arguments = [sys.executable, "-m", "tenpast", "lsl", "--pen=bde", f"--data-dir={folder / 'data'}"]
+        with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as outlet:
+            try:
+                told = await asyncio.to_thread(outlet.stderr.readline)
+            finally:
+                outlet.terminate()
+    assert told == "tenpast: waiting for pen bde; there are bed\n"
+
+
 def test_every_socket_of_an_outlet_is_tied_to_loopback():
     def sockets():
         return {each.fd for each in psutil.Process().net_connections("inet")}

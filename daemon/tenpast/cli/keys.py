@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from tenpast.cli.options import AsJson, ConfigFile, DataDir, home, home_of_keys
 from tenpast.cli.output import Force, output
-from tenpast.cli.terminal import print_item
+from tenpast.cli.terminal import complain, print_item
 from tenpast_protocols.errors import BusError
 
 Name = Annotated[str, Argument(metavar="NAME", help="What to call the device, such as tablet4.")]
@@ -33,7 +33,8 @@ def enrol(
     from tenpast.service.keyring import Grant, Keyring
 
     check_names(*pen or ())
-    keyring = Keyring(home_of_keys(config, data_dir))
+    folder = home_of_keys(config, data_dir)
+    keyring = Keyring(folder)
     keyring.check_unused(name)
     key, out = keyring.new_key(), out or Path(f"{name}.key")
     with output(out, force) as file:
@@ -41,6 +42,9 @@ def enrol(
     grant = Grant(key.public_key, tuple(pen) if pen else None, control)
     keyring.allow(name, grant)
     print(f"{name} {grant.describe()}. Move {out} to it, and keep no copy.")
+    served = sorted(path.name for path in folder.glob("journals/*/"))
+    if served and (unknown := [each for each in grant.pens or () if each not in served]):
+        complain(f"nothing has been drawn with {' or '.join(unknown)} yet, only with {', '.join(served)}")
 
 
 def revoke(name: Name, data_dir: DataDir = None, config: ConfigFile = None) -> None:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import zmq
 
 from tenpast.recognizer import load_mode
+from tenpast.service import kiosk
 from tenpast.service.config import Config, load_config
 from tenpast.service.keyring import Keyring
 from tenpast.words import explained
@@ -48,7 +49,8 @@ def examine(path: Path | None, data_dir: Path | None, pens: Sequence[str]) -> It
             yield Finding("FAIL", "model", explained(error))
     yield _check_data_dir(config.data_dir)
     yield from _check_endpoints(config)
-    yield _check_bluetooth(needed=any(map(_uses_bluetooth, config.pens)))
+    if not config.pens or any(spec.kind not in (kiosk.KIND, "replay") for spec in config.pens):
+        yield _check_bluetooth(needed=any(map(_uses_bluetooth, config.pens)))
     for spec in config.pens:
         try:
             yield Finding("ok", f"pen {spec.name}", _check_pen(spec, config.data_dir))
