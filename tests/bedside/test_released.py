@@ -19,7 +19,6 @@ from tenpast import ClockModel
 from tenpast.casebook.archive import Archive
 from tenpast.cli import app
 
-
 OTHER_INK = {"0.1.0": [[5, 6], [7]], "0.2.0": [[60, 60]]}
 """The lengths of the strokes in each drawing after the signed clock."""
 

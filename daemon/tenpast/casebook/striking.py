@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from glob import glob
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -26,8 +25,8 @@ def within(parts: Collection[Part]) -> Struck:
 
 def neighbours(folder: Path, journals: Collection[str]) -> list[Path]:
     """These journals and those begun about then. One read from a pen can span two drawings."""
-    # By name, as making thousands of paths would hold up the pens.
-    names = sorted(sorted(glob("*.tpj", root_dir=folder)), key=len)
+    # By name, as sorting thousands of paths would hold up the pens.
+    names = sorted(sorted(path.name for path in folder.glob("*.tpj")), key=len)
     places = [place for place, name in enumerate(names) if name.removesuffix(".tpj") in journals]
     near = {name for at in places for name in names[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]}
     return [folder / name for name in sorted(near)]
