@@ -1,6 +1,7 @@
 """Modes from another package, through the daemon."""
 
 import asyncio
+import gc
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tenpast.service import triggers
 from tenpast.service.config import load_config
 from tenpast.service.daemon import Daemon
 from tenpast_protocols.errors import BusError, ConfigError
+from tenpast_protocols.journal.sheet import Sheet
 
 PAUSE = 0.3
 
@@ -292,3 +294,15 @@ async def test_the_manuals_example_is_a_mode(folder):
         assert kinds(await bed.bus.labels("bed", 3)) == ["slash", "other"]
     (folder / "manual.toml").write_text(manual.split("```toml")[1].split("```")[0])
     assert len(load_config(folder / "manual.toml").role("desk").gestures) == 4
+
+
+@pytest.mark.parametrize("mode", ["morse", "ruler"])
+async def test_erased_ink_leaves_the_daemons_memory_too(folder, mode):
+    kind = load_mode(mode).kinds[0]
+    async with bed_in(folder, mode, gestures={kind: {"command": "finish_test"}}) as bed:
+        stays = (await bed.write(line(0, 30)))["drawing"]
+        gone = (await bed.write(line(2, 30), page=bed.pen.firmware.page + 1))["drawing"]
+        await bed.mend("correct", drawing=stays, strokes=[0], kind=kind)
+        await bed.mend("erase", drawing=gone)
+        gc.collect()
+        assert {stays, gone} & {each.id for each in gc.get_objects() if type(each) is Sheet} == {stays}

@@ -86,7 +86,9 @@ class Labeller:
         """Some of their ink is being erased."""
         self._jobs = deque(job for job in self._jobs if job.sheet.id not in journals)
         if self._reader and self._reader.sheet.id in journals:
-            self._reader = self._following = None
+            self._reader = None
+        if self._following and self._following.sheet.id in journals:
+            self._following = None
         if self._given_up and self._given_up.id in journals:
             self._given_up = None
 

@@ -234,6 +234,8 @@ class Session:
 
     def _forget(self, journals: set[str]) -> None:
         self.labeller.forget(journals)
+        if self._triggers:
+            self._triggers.forget(journals)
         if self._labels and self._labels["drawing"] in journals:
             self._labels = None
 
