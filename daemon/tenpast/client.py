@@ -59,6 +59,7 @@ class Client:
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self._subscriber: zmq.Socket[bytes] | None = None
         self._run: str | None = None
+        self._hears_ward = False
         self._seen: dict[str, int] = {}
         self._unfinished: Iterator[Update] = iter(())
 
@@ -108,12 +109,15 @@ class Client:
         if not subscriber.poll(round(SILENCE_SECONDS * 1000)):
             # A subscriber sends nothing, so it would never learn that its connection had died.
             subscriber.close()
-            self._subscriber = None
+            self._subscriber, self._hears_ward = None, False
             yield Update("stale", "", {})
             return
         name, body = subscriber.recv_multipart()
         topic, message = name.decode(), bus.unpack(body)
         kind, pen = topic.split("/")[:2]
+        self._hears_ward |= topic == bus.STATUS
+        if kind == "status" and pen and self._hears_ward:  # meant for keys that are limited to this pen
+            return
         if self._can_fetch and self._has_missed(topic, message):
             try:
                 yield from self._catch_up()
@@ -191,6 +195,8 @@ class Client:
         endpoint = Endpoint.parse(address)
         if not endpoint.local and not self._key:
             raise ConfigError(f"{address} is not on this machine, so it needs a key from `tenpast enrol`")
+        if endpoint.path and self._key:
+            raise ConfigError("a key is for a daemon on the network, so give its tcp:// endpoints too")
         socket = self._context.socket(kind)
         socket.linger = 0
         if self._key:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager
+from itertools import dropwhile, islice
 from types import SimpleNamespace
 
 import pytest
@@ -69,6 +70,11 @@ def test_the_client_will_not_go_off_the_machine_without_a_key():
         client.request("status")
 
 
+def test_a_key_with_no_endpoints_is_a_mistake(folder):
+    with Client(key="desk.key", data_dir=folder) as client, pytest.raises(ConfigError, match="tcp://"):
+        client.request("status")
+
+
 async def test_an_unlisted_key_gets_nothing_and_nor_does_no_key(folder):
     async with two_beds(folder) as ward:
         await ward.manage("enrol", "desk")
@@ -126,6 +132,9 @@ async def test_one_beds_key_gets_nothing_of_another_beds(folder):
             await ward.ask("tablet", "end_drawing", pen="bed10", drawing=other)
         with ward.client("tablet") as client:
             assert (await asyncio.to_thread(client.receive))[:2] == ("snapshot", "bed1")
+            with ward.client("desk") as unlimited:
+                statuses = (update.pen for update in unlimited if update.kind == "status")
+                assert await asyncio.to_thread(list, islice(dropwhile(bool, statuses), 2)) == ["", ""]
     assert tablet.heard.keys() == {"ink/bed1/", "labels/bed1/", "status/bed1/"}
     assert replies[0]["pens"]["bed1"]["strokes"]
     assert "bed10" not in repr([tablet.heard, replies])
