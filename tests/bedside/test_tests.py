@@ -174,3 +174,10 @@ async def test_bad_commands_are_refused_and_change_nothing(folder):
                 await bed.mend(command, **fields)
         assert (folder / "data/tests/bed/casebook.tpc").read_bytes() == before
         assert (await bed.ask("status"))["pens"]["bed"]["test"] == "t"
+
+
+async def test_a_misspelt_argument_is_refused_and_a_foreign_one_is_ignored(folder):
+    async with bedside(folder) as bed:
+        with pytest.raises(BusError, match="did you mean `target`"):
+            await bed.ask("begin_test", test="t", taget="3:40")
+        assert (await bed.ask("begin_test", test="t", target="3:40", ward="east"))["target"] == "3:40"

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from difflib import get_close_matches
+from itertools import islice
 from typing import NoReturn
 
 import msgspec
@@ -23,6 +25,10 @@ from tenpast_protocols import bus
 from tenpast_protocols.errors import BusError, TenpastError
 
 log = logging.getLogger(__name__)
+
+_ENVELOPE = {"v", "id", "command"}
+_MOST_SLIPS = 16
+"""So that a request of many thousand fields holds up no pen."""
 
 
 class _Request(msgspec.Struct, tag_field="command"):
@@ -78,7 +84,7 @@ class Control:
             fields = bus.unpack(frame)
             if isinstance(fields.get("id"), int | str):
                 reply["id"] = fields["id"]
-            return reply | await self._obey(msgspec.convert(fields, Request), grant)
+            return reply | await self._obey(_parsed(fields), grant)
         except (TenpastError, msgspec.ValidationError) as error:
             return reply | {"error": str(error)}
         except Exception as error:
@@ -126,6 +132,16 @@ class Control:
         """A pen that has been retired, or has not called since the restart, still has its tests."""
         is_name = grant.covers(pen) and bus.NAME.fullmatch(pen)
         return bool(is_name and (self._ward.data_dir / "tests" / pen).is_dir())
+
+
+def _parsed(fields: bus.Message) -> Request:
+    """An unknown field is ignored, unless it looks like a slip for one that would then take its default."""
+    request: Request = msgspec.convert(fields, Request)
+    known = set(request.__struct_fields__)
+    for name in islice(fields.keys() - known - _ENVELOPE, _MOST_SLIPS):
+        if meant := get_close_matches(str(name)[:32].lower(), known - fields.keys(), cutoff=0.7):
+            raise BusError(f"{fields['command']} takes no {str(name)[:32]!r}; did you mean `{meant[0]}`?")
+    return request
 
 
 async def _serve_kiosk(request: KioskStart | KioskInk, session: Session) -> bus.Message:
