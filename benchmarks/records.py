@@ -67,6 +67,8 @@ async def main(folder):
         shutil.rmtree(folder / "backup")
         seconds, stall = await longest_stall(bed.mend("erase", test="t5"))
         row("Erasing one of them", f"{seconds:.2f} s", f"Other pens wait at most {1000 * stall:.0f} ms")
+        seconds, stall = await longest_stall(bed.mend("undo", undoes=await bed.mend("swap", test="t6")))
+        row("Undoing a swap", f"{seconds:.3f} s", f"Other pens wait at most {1000 * stall:.0f} ms")
     began = time.perf_counter()
     found = list(Archive().filed(folder / "data"))
     listed = time.perf_counter()

@@ -45,8 +45,7 @@ class Casebook:
 
     def enter(self, entry: AnyEntry) -> tuple[bytes, set[str]]:
         """Returns the frame to append to the file, and the ids that the entry concerns."""
-        touched = self.ledger.enter(entry)
-        return _frame(entry), touched
+        return _frame(entry), self.ledger.enter(entry)
 
     def append(self, entry: AnyEntry) -> None:
         """For a pen that no daemon is serving. Returns once the entry is on the disk."""

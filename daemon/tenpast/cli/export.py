@@ -18,9 +18,9 @@ from tenpast.cli.archives import (
     give,
     read_each,
 )
-from tenpast.cli.label import Attempt, FirstStroke, Jobs, Mode, PrintedFace, Target, labeller_for
 from tenpast.cli.options import Model
 from tenpast.cli.output import Force, drafted
+from tenpast.cli.reading import Attempt, FirstStroke, Jobs, Mode, PrintedFace, Target, labeller_for
 from tenpast.cli.terminal import printable
 from tenpast.study.exports import FORMATS, find_export
 from tenpast.words import counted
@@ -73,7 +73,7 @@ def export(
     )
     # One table can go in a .csv file, and only that of samples can be read back.
     writer = find_export("samples" if to == "csv" and out.suffix.lower() == ".csv" else to)
-    is_folder, inputs = writer.writes_folder(out), [*files, *filter(None, [manifest])]
+    is_folder, inputs = writer.writes_folder(out), [*files, manifest]
     if is_folder and out.suffix.lower()[1:] in FORMATS and not out.is_dir():
         raise TenpastError(f"{out} is no name for what --to {to} writes")
     made, account = read_each(files, options, writer.make, jobs, out)

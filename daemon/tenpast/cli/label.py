@@ -1,12 +1,11 @@
-"""`tenpast label`, and the options that it shares with `export`."""
+"""`tenpast label`."""
 
 import json
 from contextlib import closing
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
-from typer import Exit, Option
+from typer import Exit
 
 from tenpast.cli.archives import (
     Files,
@@ -18,35 +17,12 @@ from tenpast.cli.archives import (
     give,
     read_each,
 )
-from tenpast.cli.options import MODE_HELP, AsJson, Model, finite
+from tenpast.cli.options import AsJson, Model
+from tenpast.cli.reading import Attempt, FirstStroke, Jobs, Mode, PrintedFace, Target, labeller_for
 from tenpast.cli.terminal import printable, summarise
-from tenpast_protocols.errors import TenpastError
 
 if TYPE_CHECKING:
     from tenpast.study.case import Case
-    from tenpast.study.labeller import Labeller
-
-Mode = Annotated[
-    str | None, Option("--mode", metavar="MODE", help=f"{MODE_HELP} [default: the journal's, or clock]")
-]
-Target = Annotated[
-    str | None, Option(metavar="H:MM", help="The time asked for. [default: the journal's, or 11:10]")
-]
-PrintedFace = Annotated[
-    str | None, Option(metavar="X,Y,RADIUS", help="The circle printed on the form, or `unknown`.")
-]
-Attempt = Annotated[int | None, Option(min=1, metavar="N", help="Which clock on the page to score.")]
-FirstStroke = Annotated[
-    float,
-    Option(
-        metavar="SECONDS",
-        callback=finite,
-        help="How far into an imported drawing's transcript the pen first touches.",
-    ),
-]
-Jobs = Annotated[
-    int | None, Option(min=1, metavar="N", help="How many processes. [default: one for each core]")
-]
 
 
 def label(
@@ -80,27 +56,6 @@ def label(
             print(line)
     if not give(account):
         raise Exit(1)
-
-
-def labeller_for(
-    mode: str | None, model: Path | None, target: str | None, printed_face: str | None, attempt: int | None
-) -> "Labeller":
-    from tenpast.study.labeller import Labeller
-    from tenpast_protocols.setup import Form
-
-    fields: dict[str, Any] = {} if target is None else {"target": target}
-    if printed_face == "unknown":
-        fields |= {"printed": True, "face": None}
-    elif printed_face is not None:
-        try:
-            x, y, radius = map(float, printed_face.split(","))
-        except ValueError:
-            raise TenpastError(
-                f"--printed-face {printed_face!r} is neither X,Y,RADIUS nor `unknown`"
-            ) from None
-        fields |= {"printed": True, "face": (x, y, radius)}
-    Form(**fields)  # refuses a bad time or circle
-    return Labeller(mode, model, fields, attempt)
 
 
 def _line(as_json: bool, case: "Case") -> str | None:

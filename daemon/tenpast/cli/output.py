@@ -1,7 +1,7 @@
 """Writing a command's files whole or not at all, and never over a record."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Annotated, TextIO
@@ -23,13 +23,15 @@ def output(out: Path, force: bool) -> Iterator[TextIO]:
 
 
 @contextmanager
-def drafted(out: Path, force: bool, folder: bool = False, inputs: Sequence[Path] = ()) -> Iterator[Path]:
+def drafted(
+    out: Path, force: bool, folder: bool = False, inputs: Sequence[Path | None] = ()
+) -> Iterator[Path]:
     """Gives a file to write, or a folder to fill. Only if all goes well does any of it take its place."""
     if out == Path("-"):
         raise TenpastError("--out needs a name, and can't be standard output")
     if out.suffix.lower() in _FOREIGN:
         raise TenpastError(f"{out}: Tenpast doesn't write {out.suffix} files")
-    check = _Guard(force, inputs).check
+    check = _Guard(force, filter(None, inputs)).check
     if not folder:
         check(out)
     elif os.path.lexists(out) and not out.is_dir():
@@ -86,7 +88,7 @@ def _moves(draft: Path, home: Path) -> Iterator[tuple[Path, Path]]:
 
 
 class _Guard:
-    def __init__(self, force: bool, inputs: Sequence[Path]) -> None:
+    def __init__(self, force: bool, inputs: Iterable[Path]) -> None:
         self._force, self._inputs = force, {path.resolve() for path in inputs}
 
     def check(self, target: Path) -> None:

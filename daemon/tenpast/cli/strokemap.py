@@ -44,7 +44,7 @@ def strokemap(
 
     options = described(manifest, length_unit, time_unit, full_pressure)
     earlier = StrokeMap.load(model) if model else None
-    with drafted(out, force, folder=True, inputs=[*files, *filter(None, [manifest])]) as folder:
+    with drafted(out, force, folder=True, inputs=[*files, manifest]) as folder:
         recordings, whole = read_all(files, options, recording_of, out)
         if not any(len(each.strokes) for each in recordings):
             raise InkError("there is no writing to map")

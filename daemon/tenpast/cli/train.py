@@ -46,7 +46,7 @@ def train(
     if not files and not from_scratch and not (model and model.suffix.lower() == ".toml"):
         raise TenpastError("give labelled files to adapt the model to, or --from-scratch")
     trainer, options = load_trainer(mode), described(manifest, length_unit, time_unit, full_pressure)
-    with drafted(out, force, inputs=[*(files or ()), *filter(None, [manifest])]) as draft:
+    with drafted(out, force, inputs=[*(files or ()), manifest]) as draft:
         drawings, whole = read_labelled(files or [], options, trainer)
         if not whole:
             raise TenpastError("nothing was trained; mend or remove the drawings above")
