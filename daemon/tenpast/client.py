@@ -126,7 +126,9 @@ class Client:
                 return
             if message["run"] != self._run:
                 return
-        if kind != "status":
+        if kind == "status":
+            self._drop_erased(message)
+        else:
             if self._can_fetch and message["seq"] <= self._seen.get(topic, 0):
                 return
             self._seen[topic] = message["seq"]
@@ -173,8 +175,6 @@ class Client:
                 self.tests[pen] = message
             elif self.tests.get(pen, {}).get("test") == message["test"]:
                 del self.tests[pen]
-            if message.get("erased") and drawing and drawing.id in message["filed"].values():
-                del self.drawings[pen]
         elif kind == "ink" and (is_current or not message["earlier"]):
             if drawing is None or not is_current:
                 drawing = self.drawings[pen] = LiveDrawing(message["drawing"])
@@ -182,6 +182,11 @@ class Client:
                 drawing.strokes.append({channel: [] for channel in "xytp"})
             for channel, values in drawing.strokes[message["stroke"]].items():
                 values[message["offset"] :] = message[channel]
+
+    def _drop_erased(self, status: bus.Message) -> None:
+        for pen, state in status["pens"].items():
+            if pen in self.drawings and self.drawings[pen].id in state.get("erased", ()):
+                del self.drawings[pen]
 
     def _subscribe(self) -> "zmq.Socket[bytes]":
         self._subscriber = self._connect(zmq.SUB, self.publish)

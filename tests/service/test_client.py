@@ -121,3 +121,23 @@ async def test_the_manuals_subscribers_run(folder, index):
 def test_nothing_heavy_is_imported(code):
     check = f"{code}; import sys; assert not {{'numba', 'numpy', 'bleak'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.parametrize("what", ["test", "drawing"])
+async def test_a_client_drops_ink_that_is_erased(folder, what):
+    async with one_bed(folder) as (pen, bus):
+        if what == "test":
+            await request(folder, "begin_test", pen="bed", test="t")
+        await write(pen, line(0))
+        drawing = (await bus.labels("bed", 1))["drawing"]
+        with Client(data_dir=folder / "data") as client:
+            await follow(client, labelled(client, 1))
+            await request(
+                folder, "erase", pen="bed", change="e", **{what: "t" if what == "test" else drawing}
+            )
+            await follow(
+                client, lambda new: new.kind == "status" and not new.message["pens"]["bed"]["drawing"]
+            )
+            assert not client.drawings
+        told = [each["filed"]["command"] for each in bus.heard["test/bed/"] if each.get("erased")]
+        assert told == [drawing] * (what == "test")

@@ -75,9 +75,10 @@ class Eraser:
         if test and test is filing.open:
             self._carry_out(FinishTest(test=test.id, outcome="interrupted"))
         self._let_go(entry)
+        last_word = summary(test) if test else None
         self._carry_out(erasure.planned(command, filing, self._sheet_of))  # now that its drawings have ended
-        if test:
-            self._desk.publish(summary(test) | {"participant": "", "visit": "", "signed": [], "erased": True})
+        if last_word:
+            self._desk.publish(last_word | {"participant": "", "visit": "", "signed": [], "erased": True})
 
     def _let_go(self, entry: Erase) -> None:
         journals, scribe = {part.journal for part in entry.parts}, self._desk.scribe

@@ -35,6 +35,9 @@ from tenpast_protocols.journal.records import BY_REQUEST, Ended, Ink, Lost, Open
 from tenpast_protocols.pens.events import Battery, Device, Loss, PenUp, Raw, Report, Samples, Stored, Trouble
 from tenpast_protocols.setup import CLOCK, Form
 
+ERASURES_TOLD = 32
+"""The status names this many of the latest drawings to lose ink, so that subscribers can drop them."""
+
 
 @dataclass(frozen=True)
 class Services:
@@ -84,6 +87,7 @@ class Session:
             else None
         )
         self._labels: bus.Message | None = None
+        self._erased: list[str] = []
         self._battery: Battery | None = None
         self._throttle = Throttle(config.max_bytes_per_second, self.faults)
         self._desk = Desk(
@@ -196,6 +200,7 @@ class Session:
             "drawing": sheet and sheet.id,
             "drawing_mode": sheet and sheet.setup.mode,
             "strokes": sheet.finished if sheet else 0,
+            "erased": [each for each in self._erased if not (sheet and sheet.id == each)],
             "delay_ms": {"median": 1000 * delays[len(delays) // 2], "max": 1000 * delays[-1]}
             if delays
             else None,
@@ -233,6 +238,7 @@ class Session:
                 self.clerk.changed(notebook.sheet.id)
 
     def _forget(self, journals: set[str]) -> None:
+        self._erased = [*self._erased, *journals.difference(self._erased)][-ERASURES_TOLD:]
         self.labeller.forget(journals)
         if self._triggers:
             self._triggers.forget(journals)
