@@ -114,7 +114,7 @@ async def main(folder):
         ("The same, if it comes with the stroke's last sample", daemon.abrupt, bare.abrupt, 3),
     ):
         ratio = median(ours) / median(floor)
-        measured, beside = f"{spread(ours)}; {ratio:.2f} times", f"A bare relay: {spread(floor)}"
+        measured, beside = f"{spread(ours)}; {ratio:.2f} times as long", f"A bare relay: {spread(floor)}"
         row(name, measured, beside, f"{goal} times", ratio <= goal)
 
 

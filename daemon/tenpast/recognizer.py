@@ -45,22 +45,22 @@ class Follower(Protocol):
         ...
 
 
-Reader = TypeVar("Reader", bound=Recognizer, covariant=True)
+Engine = TypeVar("Engine", bound=Recognizer, covariant=True)
 
 
 @dataclass(frozen=True)
-class Recognition(Generic[Reader]):
+class Recognition(Generic[Engine]):
     """A mode with its model loaded."""
 
     model: str
-    new_recognizer: Callable[[Form], Reader]
+    new_recognizer: Callable[[Form], Engine]
     warm_up: Callable[[], None] = lambda: None
     kinds: tuple[str, ...] = ()
     """What a correction may say that ink is."""
     new_follower: Callable[[], Follower] | None = None
-    taught: Callable[[Sequence[Drawing]], "Recognition[Reader]"] | None = None
+    taught: Callable[[Sequence[Drawing]], "Recognition[Engine]"] | None = None
     """Gives a mode that knows these labelled examples too."""
-    fork: Callable[[Any], Reader] | None = None
+    fork: Callable[[Any], Engine] | None = None
     """Copies a recognizer, so that a stroke can be tried before the pen lifts."""
 
 

@@ -104,7 +104,8 @@ class Fitter:
         return list(Parallel(-1)(jobs))
 
     def _fit(self, name: str, parts: list[Examples]) -> None:
-        self.report(f"{name}: {sum(len(part.rows) for part in parts):,} examples")
+        count = sum(len(part.rows) for part in parts)
+        self.report(f"{name} ({len(self.networks) + 1} of {len(NETWORKS)}): {count:,} examples")
         recipe, start = RECIPES[name], self.start.networks[name] if self.start else None
         if start:
             recipe = recipe._replace(rate=_ADAPTING_RATE * recipe.rate)

@@ -22,6 +22,7 @@ def check(drawing: Drawing) -> None:
 
 
 def fit(lesson: Lesson) -> ClockModel:
+    lesson.report("simulating clocks to learn from")
     return Fitter(
         corpus=_corpus(lesson),
         drawings=lesson.drawings,
@@ -39,6 +40,7 @@ def evaluate(lesson: Lesson) -> Iterator[Table]:
     if lesson.ablations and paper.writer_count(clocks) < paper.FOLDS:
         lesson.report(f"ablations are left out: they need numerals by {paper.FOLDS} writers or more")
     elif lesson.ablations:
+        lesson.report("repeating the paper's experiments; --no-ablations leaves them out")
         yield from paper.pipeline_tables(clocks)
         yield paper.context_table(paper.with_both_groups(clocks, _corpus(lesson)))
 
