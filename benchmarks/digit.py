@@ -73,7 +73,7 @@ def main(folder):
 
     answers = [line.split()[0] for line in printed.splitlines()[1::2]]
     beside = f"Zinnia, less its start: {summary(theirs, right_of(answers), len(tests))}"
-    measured = f"{summary(ours, right_of(read), len(tests))}; {theirs / ours:.1f} times faster"
+    measured = f"{summary(ours, right_of(read), len(tests))}; {theirs / ours:.2f} times faster"
     row("One digit, from lists of points to its value", measured, beside, "2 times", theirs >= 2 * ours)
 
     # These are less often plain at a glance, and have more points.

@@ -23,7 +23,7 @@ from tenpast.client import Client
 from tenpast_drivers.emulated.anoto import DialectB
 
 PERIOD, SECONDS = 1 / 75, 12
-CASES = ("1", "200", "step", "tests", "300", "400", "500", "scribble")
+CASES = ("1", "200", "step", "tests", "300", "400", "450", "500", "scribble")
 WATCHED = "bed0"
 LONGEST_LEAD = 2000
 """In samples, of which a clock has about this many."""

@@ -18,6 +18,7 @@ Units = Literal["mm", "px"]
 # Far beyond any page or epoch, yet small enough that no kernel overflows.
 MAX_MAGNITUDE = 1e15
 
+_FLOAT = np.dtype(np.float64)
 _MAX_SQUARE = MAX_MAGNITUDE**2
 _dot = unwrap(np.vdot)  # without the search for other array types, which takes as long as the sum
 
@@ -136,7 +137,7 @@ def _unchecked(channels: Iterable[Any]) -> Stroke:
 
 def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:
     try:
-        channel = np.array(values, dtype=np.float64)
+        channel = np.fromiter(values, _FLOAT) if type(values) is list else np.array(values, _FLOAT)
     except (TypeError, ValueError, OverflowError):
         raise InkError(f"{name} must be a list of numbers") from None
     if channel.ndim != 1:

@@ -8,7 +8,7 @@ import numpy as np
 from tenpast import weights
 from tenpast.geometry.boxes import box_around, longer_side
 from tenpast.geometry.jit import Array, kernel
-from tenpast.geometry.network import Network
+from tenpast.geometry.network import Network, Packed
 from tenpast.geometry.numbers import TINY, put, unit
 from tenpast.geometry.polyline import respace
 
@@ -22,9 +22,9 @@ _FEATURES = 4 * _WAYPOINTS + _COUNTED_STROKES
 
 
 @cache
-def shipped_glance() -> Network:
+def shipped_glance() -> Packed:
     with weights.opened(SHIPPED, MODE, FORMAT) as arrays:
-        return Network.from_arrays(arrays, MODE)
+        return Network.from_arrays(arrays, MODE).packed
 
 
 @kernel

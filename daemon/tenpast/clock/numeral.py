@@ -21,7 +21,7 @@ def read_numeral(strokes: Sequence[Stroke], model: ClockModel | None = None) -> 
     """What some upright ink says, from 0 to 24, and how surely, given that it is a numeral."""
     x, y, ends = end_to_end(strokes)
     if model is None:
-        value, chance = _glance(x, y, len(ends), shipped_glance().packed)
+        value, chance = _glance(x, y, len(ends), shipped_glance())
         if chance > PLAIN:
             return value, chance
     return _read(x, y, np.array(ends), (model or ClockModel.load()).networks["glyphs"].packed)
@@ -29,14 +29,15 @@ def read_numeral(strokes: Sequence[Stroke], model: ClockModel | None = None) -> 
 
 def end_to_end(strokes: Sequence[Stroke]) -> tuple[Array, Array, list[int]]:
     """All the points, and where each stroke ends."""
-    inked = [stroke for stroke in strokes if len(stroke.x)]
-    if not 0 < len(inked) <= MAX_MEMBERS:
-        raise InkError(f"a numeral has 1 to {MAX_MEMBERS} strokes, not {len(inked)}")
-    x, y, ends = inked[0].x, inked[0].y, [len(inked[0].x)]
-    for stroke in inked[1:]:
-        x, y = np.concatenate((x, stroke.x)), np.concatenate((y, stroke.y))
-        ends.append(len(x))
-    return x, y, ends
+    xs, ys, ends, count = [], [], [], 0
+    for stroke in strokes:
+        if points := len(stroke.x):
+            xs.append(stroke.x)
+            ys.append(stroke.y)
+            ends.append(count := count + points)
+    if not 0 < len(ends) <= MAX_MEMBERS:
+        raise InkError(f"a numeral has 1 to {MAX_MEMBERS} strokes, not {len(ends)}")
+    return (xs[0], ys[0], ends) if len(ends) == 1 else (np.concatenate(xs), np.concatenate(ys), ends)
 
 
 @kernel
