@@ -11,6 +11,8 @@ from tenpast_protocols.recording import Recording
 from tenpast_protocols.setup import Form, Outcome
 from tenpast_protocols.symbols import Json, Reading, Symbol
 
+MODES = "tenpast.modes"
+
 
 class Recognizer(Protocol):
     """Reads one drawing. The same strokes and corrections always give the same readings."""
@@ -65,7 +67,7 @@ class Recognition(Generic[Engine]):
 
 
 def load_mode(name: str, model: Path | None = None) -> Recognition[Recognizer]:
-    recognition: Recognition[Recognizer] = plug_in("tenpast.modes", name)(model)
+    recognition: Recognition[Recognizer] = plug_in(MODES, name)(model)
     return recognition
 
 
@@ -74,5 +76,7 @@ def plug_in(group: str, mode: str) -> Any:
 
     found = entry_points(group=group)
     if mode not in found.names:
+        if mode in entry_points(group=MODES).names:
+            raise ConfigError(f"the package that adds mode {mode!r} has no entry point for it in {group}")
         raise ConfigError(f"no mode is called {mode!r}; there are {', '.join(sorted(found.names))}")
     return found[mode].load()

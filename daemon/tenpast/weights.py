@@ -44,4 +44,4 @@ def opened(path: Path, mode: str, version: int) -> Iterator[Arrays]:
     except OSError as error:
         raise ModelError(f"{path}: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, MemoryError):
-        raise ModelError(f"{path} is not a Tenpast model, or is damaged") from None
+        raise ModelError(f"{path} is not a Tenpast model for mode {mode!r}, or is damaged") from None

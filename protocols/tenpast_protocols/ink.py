@@ -137,7 +137,7 @@ def _unchecked(channels: Iterable[Any]) -> Stroke:
 
 def _channel(name: str, values: ArrayLike, length: int | None = None) -> Floats:
     try:
-        channel = np.fromiter(values, _FLOAT) if type(values) is list else np.array(values, _FLOAT)
+        channel = np.fromiter(values, _FLOAT) if isinstance(values, list) else np.array(values, _FLOAT)
     except (TypeError, ValueError, OverflowError):
         raise InkError(f"{name} must be a list of numbers") from None
     if channel.ndim != 1:

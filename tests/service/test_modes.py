@@ -17,6 +17,7 @@ from tenpast.recognizer import load_mode
 from tenpast.service import triggers
 from tenpast.service.config import load_config
 from tenpast.service.daemon import Daemon
+from tenpast.training.trainer import load_trainer
 from tenpast_protocols.errors import BusError, ConfigError
 from tenpast_protocols.journal.sheet import Sheet
 
@@ -292,6 +293,8 @@ async def test_the_manuals_example_is_a_mode(folder):
         assert kinds(labels) == ["slash", "bar"]
         await bed.mend("correct", drawing=labels["drawing"], strokes=[1], kind="excluded")
         assert kinds(await bed.bus.labels("bed", 3)) == ["slash", "other"]
+    with pytest.raises(ConfigError, match="mode 'tally' has no entry point"):
+        load_trainer("tally")
     (folder / "manual.toml").write_text(manual.split("```toml")[1].split("```")[0])
     assert len(load_config(folder / "manual.toml").role("desk").gestures) == 4
 
