@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tenpast.geometry.boxes import box_around
 from tenpast.geometry.jit import inner, kernel
 from tenpast.geometry.numbers import along, norm
+from tenpast.geometry.polyline import respace
 from tenpast_protocols.ink import Floats
 
 Points = NDArray[np.complex128]
@@ -41,17 +42,8 @@ def length(curve: Points) -> float:
 @kernel
 def evenly(curve: Points, count: int) -> Points:
     """Points at equal distances along the curve, so that where the pen lingered weighs no more."""
-    points, pace = np.empty(count, np.complex128), length(curve) / max(count - 1, 1)
-    placed, walked = 0, 0.0
-    for index in range(1, len(curve)):
-        step = curve[index] - curve[index - 1]
-        size = norm(step)
-        while placed < count and placed * pace < walked + size:
-            points[placed] = curve[index - 1] + step * ((placed * pace - walked) / size)
-            placed += 1
-        walked += size
-    for index in range(placed, count):
-        points[index] = curve[-1]
+    points = np.empty(count, np.complex128)
+    respace(curve.real, curve.imag, points)
     return points
 
 

@@ -9,7 +9,7 @@ from tenpast import weights
 from tenpast.geometry.boxes import box_around, longer_side
 from tenpast.geometry.jit import Array, kernel
 from tenpast.geometry.network import Network, Packed
-from tenpast.geometry.numbers import TINY, put, unit
+from tenpast.geometry.numbers import put, unit
 from tenpast.geometry.polyline import respace
 
 MODE, FORMAT = "glance", 1
@@ -34,7 +34,7 @@ def route_features(x: Array, y: Array, strokes: int) -> Array:
     respace(x, y, route)
     middle, span = box_around(route)
     for i in range(_WAYPOINTS):
-        place, ahead = (route[i] - middle) * (2 / (longer_side(span) + TINY)), min(i + 1, _WAYPOINTS - 1)
+        place, ahead = (route[i] - middle) * (2 / longer_side(span)), min(i + 1, _WAYPOINTS - 1)
         heading = unit(route[ahead] - route[ahead - 1])
         put(rows[0], 4 * i, (place.real, place.imag, heading.real, heading.imag))
     rows[0, 4 * _WAYPOINTS + min(strokes, _COUNTED_STROKES) - 1] = 1

@@ -18,7 +18,7 @@ def resample(x: Array, y: Array, origin: complex, spin: complex, out_x: Array, o
         length += norm(complex(x[i] - x[i - 1], y[i] - y[i - 1]))
     point, following, walked = complex(x[0], y[0]), 1, 0.0
     for k in range(len(out_x)):
-        goal = length * k / (len(out_x) - 1)
+        goal = length * k / max(len(out_x) - 1, 1)
         place = point
         while following < len(x):
             step = complex(x[following], y[following]) - point

@@ -130,15 +130,13 @@ class Labeller:
     def _reader_for(self, job: _Read) -> Reader:
         """The one in use, if the ink has only grown or only the corrections have changed."""
         reader, sheet, afresh, job.afresh = self._reader, job.sheet, job.afresh, False
-        recognition = self._modes(sheet.setup.mode)
-        if (
-            reader
-            and reader.sheet is sheet
-            and (reader.revise(job.strokes, recognition) if afresh else reader.strokes < job.strokes)
-        ):
-            return reader
+        if reader and reader.sheet is sheet:
+            if not afresh and reader.strokes < job.strokes:
+                return reader
+            if afresh and reader.revise(job.strokes, self._modes(sheet.setup.mode)):
+                return reader
         self._reader = self._given_up = None
-        self._reader = Reader(sheet, recognition)
+        self._reader = Reader(sheet, self._modes(sheet.setup.mode))
         return self._reader
 
     def _read_samples(self, job: _Follow) -> bool:

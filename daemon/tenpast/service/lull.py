@@ -14,9 +14,11 @@ class Lull:
 
     def use_for(self, chore: Callable[[], None]) -> None:
         """A pen has spoken. Its chore takes the place of any that was waiting."""
-        self._is_broken, self._chore = self._chore is not None, chore
-        if not self._is_broken:
+        if self._chore:
+            self._is_broken = True
+        else:
             self._wait()
+        self._chore = chore
 
     def _wait(self) -> None:
         self._is_broken = False
